@@ -1,0 +1,1 @@
+"""The benchmark: brisklda beside its peers. Run ``python -m bench --help``."""
