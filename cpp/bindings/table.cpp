@@ -1,0 +1,47 @@
+#include "arrays.hpp"
+
+namespace brisklda {
+namespace {
+
+py::tuple sparse_counts(const Table& table) {
+  std::vector<int64_t> starts{0};
+  std::vector<int32_t> topics, counts;
+  without_gil([&] {
+    for (int32_t word = 0; word < table.n_words(); ++word) {
+      table.for_counts(table.rank_of(word), [&](int topic, int32_t count) {
+        topics.push_back(topic);
+        counts.push_back(count);
+      });
+      starts.push_back(topics.size());
+    }
+  });
+  return py::make_tuple(to_array(counts), to_array(topics), to_array(starts));
+}
+
+}  // namespace
+
+void bind_table(py::module_& module) {
+  py::class_<Table>(module, "Table")
+      .def(py::init([](int n_topics, const Array<int64_t>& frequencies, int64_t dense_from) {
+        return without_gil([&] { return Table(n_topics, view(frequencies), dense_from); });
+      }))
+      .def_static("usual_dense_from", &Table::usual_dense_from)
+      .def_static("bytes_needed",
+                  [](int n_topics, const Array<int64_t>& frequencies, int64_t dense_from) {
+                    require(n_topics > 0, "n_topics out of range");
+                    return Table::bytes_needed(n_topics, view(frequencies), dense_from);
+                  })
+      .def("fill",
+           [](Table& table, const Array<int32_t>& counts, const Array<int32_t>& topics,
+              const Array<int64_t>& starts) {
+             without_gil([&] { table.fill({view(starts), view(topics), view(counts)}); });
+           })
+      .def("counts", &sparse_counts)
+      .def("totals", [](const Table& table) { return to_array(table.totals()); })
+      .def("histogram", [](const Table& table, int n_threads) {
+        require(n_threads > 0, "n_threads must be positive");
+        return to_array(without_gil([&] { return word_histogram(table, n_threads); }));
+      });
+}
+
+}  // namespace brisklda

@@ -1,0 +1,104 @@
+#include "assignments.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include "team.hpp"
+
+namespace brisklda {
+
+// Calls visit(position in the buffers, index in texts.tokens, rank), in parallel.
+template <class Visit>
+void Assignments::for_tokens(const Texts& texts, int64_t first, int64_t last, Visit visit) const {
+  const std::vector<int64_t> bounds = batches_of(texts, first, last, TokenSorter::kBatchTokens);
+  const std::vector<int64_t>& positions = schedule_.positions;
+  std::vector<TokenSorter> sorters(n_threads_);
+  run_tasks(n_threads_, bounds.size() - 1, [&](int64_t batch, int thread) {
+    sorters[thread].sort(
+        table_, texts, bounds[batch], bounds[batch + 1],
+        [&](int64_t d) { return positions[d] >= 0; },
+        [&](int64_t d, int32_t place, int64_t index, Rank rank) {
+          visit(positions[d] + place, index, rank);
+        });
+  });
+}
+
+Assignments::Assignments(const Table& table, const Schedule& schedule, const Texts& texts,
+                         std::span<Rank> words, std::span<Topic> topics, int n_threads)
+    : table_(table),
+      schedule_(schedule),
+      words_(words.data()),
+      topics_(topics.data()),
+      n_threads_(n_threads) {
+  if (std::min(std::ssize(words), std::ssize(topics)) < schedule.n_tokens() + kSlack) {
+    throw std::invalid_argument("the buffers are too short for the corpus");
+  }
+  for_tokens(texts, 0, texts.size(),
+             [&](int64_t position, int64_t, Rank rank) { words_[position] = rank; });
+  std::vector<int64_t> frequencies(table.n_words());
+  for (int64_t i = 0; i < schedule.n_tokens(); ++i) ++frequencies[words_[i]];
+  for (int32_t word = 0; word < table.n_words(); ++word) {
+    if (frequencies[table.rank_of(word)] > table.room(word)) {
+      throw std::invalid_argument("the corpus's word counts do not match its tokens");
+    }
+  }
+}
+
+void Assignments::set_topics(const Texts& texts, int64_t first, int64_t last,
+                             std::span<const Topic> topics) {
+  if (!topics.empty() && *std::max_element(topics.begin(), topics.end()) >= table_.n_topics()) {
+    throw std::invalid_argument("an assignment names a topic that the model does not have");
+  }
+  for_tokens(texts, first, last, [&](int64_t position, int64_t index, Rank) {
+    topics_[position] = topics[index - texts.offsets[first]];
+  });
+}
+
+void Assignments::get_topics(const Texts& texts, int64_t first, int64_t last,
+                             std::span<Topic> topics) const {
+  for_tokens(texts, first, last, [&](int64_t position, int64_t index, Rank) {
+    topics[index - texts.offsets[first]] = topics_[position];
+  });
+}
+
+std::span<const Topic> Assignments::topics_of(int64_t scheduled) const {
+  return {topics_ + schedule_.document_tokens[scheduled],
+          topics_ + schedule_.document_tokens[scheduled + 1]};
+}
+
+Histogram Assignments::histogram() const {
+  const int n_topics = table_.n_topics();
+  const int64_t n_documents = schedule_.documents.size();
+  const int64_t n_tasks = std::min<int64_t>(n_threads_, 1 + schedule_.n_tokens() / (1 << 16));
+  std::vector<Tally> tallies;
+  for (int task = 0; task < n_tasks; ++task) tallies.emplace_back(n_topics, schedule_.n_tokens());
+  run_tasks(n_threads_, n_tasks, [&](int64_t task, int) {
+    Tally& tally = tallies[task];
+    const Buffer<int32_t> counts(n_topics);
+    for (int64_t i = n_documents * task / n_tasks; i < n_documents * (task + 1) / n_tasks; ++i) {
+      const std::span<const Topic> topics = topics_of(i);
+      for (Topic topic : topics) ++counts[topic];
+      if (std::ssize(topics) < n_topics) {
+        for (Topic topic : topics) tally.add(topic, std::exchange(counts[topic], 0));
+      } else {
+        for (int topic = 0; topic < n_topics; ++topic) {
+          tally.add(topic, std::exchange(counts[topic], 0));
+        }
+      }
+    }
+  });
+  return Tally::combine(tallies);
+}
+
+Slice Assignments::slice(int64_t number) const {
+  Slice slice;
+  slice.size = schedule_.slice_documents[number + 1] - schedule_.slice_documents[number];
+  const int64_t* starts = &schedule_.document_tokens[schedule_.slice_documents[number]];
+  for (int j = 0; j < slice.size; ++j) {
+    slice.documents[j] = {words_ + starts[j], topics_ + starts[j],
+                          int32_t(starts[j + 1] - starts[j]), 0};
+  }
+  return slice;
+}
+
+}  // namespace brisklda

@@ -1,0 +1,72 @@
+// The Markov chain: AD-LDA (Newman, Asuncion, Smyth and Welling 2009) in frozen rounds.
+//
+// A round has two phases. First its documents are sampled, in any order, against a table that no
+// one writes, and their moves are logged. Then the moves are applied, split by word.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "assignments.hpp"
+#include "smoothing.hpp"
+
+namespace brisklda {
+
+// What a round changes: the moves, and the net change to each n_k.
+struct Changes {
+  std::vector<Moves> logs;
+  std::vector<int64_t> shift;
+};
+
+// Replaces this process's changes by those of all processes, which must last until the next call.
+using Exchange = std::function<void(Changes&)>;
+
+enum class Pass {
+  kResample,  // take each token out, draw its topic, put it back
+  kPlace,     // draw a first topic for tokens that are not in the table yet
+  kReplay,    // enter such tokens with the topics that they already have
+};
+
+class Chain {
+ public:
+  // The lane kernel takes slices of at least `lanes_from` documents, where the table allows it.
+  Chain(Table& table, const Schedule& schedule, const Assignments& assignments, uint64_t seed,
+        int n_threads, int lanes_from);
+
+  void set_priors(std::span<const double> alpha, std::span<const double> eta);
+
+  // Runs rounds [first, first + count), numbered straight through the sweeps.
+  void run(Pass pass, int64_t first, int64_t count, const Exchange& exchange);
+
+  const char* isa() const { return kernels_.name; }
+  int64_t lane_tokens() const;  // how many tokens the lane kernel has sampled
+
+ private:
+  struct alignas(64) Worker {
+    Buffer<char> scratch;
+    Buffer<int32_t> shift;
+    int64_t lane_tokens = 0;
+  };
+
+  int64_t n_tasks(int64_t round) const;
+  void sample(Pass pass, int64_t round, int64_t task, Worker& worker);
+  void replay(const Slice& slice, Moves& moves, int32_t* shift) const;
+  bool suits_lanes(const Slice& slice) const;
+  void collect_shift();
+  void apply(Pass pass, std::span<const Moves> logs, int part);
+
+  Table& table_;
+  const Schedule& schedule_;
+  const Assignments& assignments_;
+  const Kernels& kernels_;
+  const uint64_t seed_;
+  const int n_threads_, lanes_from_;
+  std::optional<Smoothing> smoothing_;
+  std::vector<Worker> workers_;
+  std::vector<std::pair<Buffer<uint32_t>, int64_t>> spares_;  // for each part, with its size
+  Buffer<uint32_t> logged_words_, logged_slots_;
+  Changes changes_;
+  uint64_t stamp_ = 1;
+};
+
+}  // namespace brisklda

@@ -1,0 +1,132 @@
+// Gibbs sampling of new documents with the topic-word side frozen:
+//
+//   p(z = k)  is proportional to  (n_dk + alpha_k) * phi_kw
+//
+// After the burn-in it adds up these probabilities, which vary far less than the draws do.
+#pragma once
+
+#include "../kernels.hpp"
+#include "draw.hpp"
+
+namespace brisklda {
+namespace {
+
+constexpr int kQueryArrays = 4;
+constexpr int kFlushTokens = 1024;  // floats add up this many probabilities, doubles the rest
+
+size_t inference_bytes(int n_topics, int cached_words) {
+  return kQueryLanes * (kQueryArrays + size_t(cached_words)) * whole_lines(n_topics) * 4;
+}
+
+class QueryLane {
+ public:
+  void open(const InferencePlan& plan, const Query& query, char* scratch) {
+    plan_ = &plan;
+    query_ = query;
+    size_ = whole_lines(plan.rows.n_topics);
+    smoothed_ = reinterpret_cast<float*>(scratch);
+    counts_ = reinterpret_cast<int32_t*>(smoothed_ + size_);
+    expected_ = smoothed_ + 2 * size_;
+    sums_ = smoothed_ + 3 * size_;
+    cache_ = smoothed_ + kQueryArrays * size_;
+    std::memcpy(smoothed_, plan.weights.alpha, size_ * sizeof(float));
+    std::memset(counts_, 0, 2 * size_ * sizeof(float));
+    std::memset(query.expected_counts, 0, plan.rows.n_topics * sizeof(double));
+  }
+
+  // The cache's last row is refilled for every word that does not fit before it.
+  BRISKLDA_INLINE void weigh(int32_t i, bool first_sweep) {
+    const Rank word = query_.words[i];
+    const bool is_next = i == 0 || word != query_.words[i - 1];
+    const int last = plan_->cached_words - 1;
+    distinct_ = i == 0 ? 0 : smaller(distinct_ + is_next, last);
+    float* phi = phi_ = cache_ + size_t(distinct_) * size_;
+    if ((first_sweep || distinct_ == last) && is_next) expand(word, phi);
+    const float* smoothed = smoothed_;
+    columns_ = add_down_columns(
+        size_, sums_, [&](int k) { return load<Floats>(smoothed + k) * load<Floats>(phi + k); });
+  }
+
+  BRISKLDA_INLINE void add_probabilities() {
+    const float scale = 1 / last_of(running_sums(columns_));
+    const float *smoothed = smoothed_, *phi = phi_;
+    float* expected = expected_;
+    for (int k = 0, size = size_; k < size; k += kWidth) {
+      const Floats weights = load<Floats>(smoothed + k) * load<Floats>(phi + k);
+      store(expected + k, load<Floats>(expected + k) + weights * scale);
+    }
+  }
+
+  BRISKLDA_INLINE void draw(int32_t i, float u_column, float u_line) {
+    query_.topics[i] = draw_from(columns_, sums_, size_, u_column, u_line);
+  }
+
+  BRISKLDA_INLINE void add(int32_t i, int change) {
+    const int k = query_.topics[i];
+    smoothed_[k] = (counts_[k] += change) + plan_->weights.alpha[k];
+  }
+
+  void flush() {
+    const double scale = 1.0 / plan_->n_samples;
+    for (int k = 0; k < plan_->rows.n_topics; ++k)
+      query_.expected_counts[k] += expected_[k] * scale;
+    std::memset(expected_, 0, size_ * sizeof(float));
+  }
+
+ private:
+  void expand(Rank word, float* phi) const {
+    const Rows& rows = plan_->rows;
+    const float* inverse = plan_->inverse_denominators;
+    const float eta = plan_->weights.eta ? plan_->weights.eta[word] : plan_->weights.common_eta;
+    const bool dense = word < rows.n_dense;
+    const uint32_t* row =
+        rows.cells + (dense ? size_t{word} * rows.stride : size_t{rows.sparse[word].line} * kLine);
+    for (int k = 0; k < size_; k += kWidth) {
+      const Floats n_kw = dense ? to_floats(load<Ints>(row + k)) : Floats{};
+      store(phi + k, (n_kw + eta) * load<Floats>(inverse + k));
+    }
+    for (uint32_t slot = 0; !dense && slot < rows.sparse[word].length; ++slot) {
+      const uint32_t k = row[slot] >> 16;
+      phi[k] = (float(row[slot] & 0xFFFF) + eta) * inverse[k];
+    }
+  }
+
+  Line columns_;
+  const InferencePlan* plan_;
+  Query query_;
+  float* smoothed_;  // n_dk + alpha_k
+  int32_t* counts_;
+  float *expected_, *sums_, *cache_, *phi_;
+  int size_, distinct_;
+};
+
+// Random numbers depend on the sweep and the token's place alone, so neighbours change nothing.
+void infer(const InferencePlan& plan, const Query* queries, int n_queries, char* scratch) {
+  QueryLane lanes[kQueryLanes];
+  const size_t lane_bytes = inference_bytes(plan.rows.n_topics, plan.cached_words) / kQueryLanes;
+  for (int j = 0; j < n_queries; ++j) lanes[j].open(plan, queries[j], scratch + j * lane_bytes);
+  Uniforms uniforms;
+  for (int sweep = 0; sweep < plan.burn_in + plan.n_samples; ++sweep) {
+    const bool first = sweep == 0, sampling = sweep >= plan.burn_in;
+    const uint64_t key = subkey(plan.seed, sweep);
+    for (int j = 0; j < n_queries && !first; ++j) lanes[j].add(0, -1);
+    for (int32_t i = 0, active = n_queries; active > 0; ++i) {
+      if (i % kLine == 0) uniforms.fill(key, i);
+      for (int j = 0; j < active; ++j) lanes[j].weigh(i, first);
+      for (int j = 0; j < active; ++j) {
+        lanes[j].draw(i, uniforms.column[i % kLine], uniforms.line[i % kLine]);
+      }
+      for (int j = 0; j < active; ++j) {
+        const bool last = i + 1 == queries[j].length;
+        if (sampling) lanes[j].add_probabilities();
+        if (sampling && (last || (i + 1) % kFlushTokens == 0)) lanes[j].flush();
+        lanes[j].add(i, +1);
+        if (!first && !last) lanes[j].add(i + 1, -1);
+      }
+      while (active > 0 && queries[active - 1].length == i + 1) --active;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace brisklda

@@ -1,0 +1,164 @@
+// Applying a round's moves to the table. Moves name slots of the frozen rows, so every count is
+// changed first, and only then do sparse rows lose their empty entries and gain new ones.
+#pragma once
+
+#include "../kernels.hpp"
+#include "simd.hpp"
+
+namespace brisklda {
+namespace {
+
+constexpr int kMergeBatch = 512;
+
+// Eight neighbouring ranks share cache lines, so they share a part.
+template <class U>
+BRISKLDA_INLINE U part_of(U words, int n_parts) {
+  return ((((words & ~kNewEntry) >> 3) * 0x9E3779B9u) >> 16) * uint32_t(n_parts) >> 16;
+}
+
+// Copies the moves that belong to `part`.
+BRISKLDA_INLINE void select_part(const Moves& all, int part, int n_parts, Moves& mine) {
+  mine.size = 0;
+  int i = 0;
+  for (; i + kWidth <= all.size; i += kWidth) {
+    const Bits words = load<Bits>(all.words + i);
+    const uint32_t chosen = equal_bits((Ints)part_of(words, n_parts), splat<Ints>(part));
+    store(mine.words + mine.size, selected(words, chosen));
+    store(mine.slots + mine.size, selected(load<Bits>(all.slots + i), chosen));
+    mine.size += __builtin_popcount(chosen);
+  }
+  for (; i < all.size; ++i) {
+    mine.words[mine.size] = all.words[i];
+    mine.slots[mine.size] = all.slots[i];
+    mine.size += int(part_of(all.words[i], n_parts)) == part;
+  }
+}
+
+class Merger {
+ public:
+  Merger(const Rows& rows, uint32_t* spare, int64_t n_moves)
+      : rows_(rows), emptied_(spare), fresh_(spare + n_moves + 1) {}
+
+  template <bool kPlacing>
+  BRISKLDA_INLINE void count_dense(const Moves& moves) const {
+    uint32_t* const cells = rows_.cells;
+    const size_t stride = rows_.stride;
+    for (int i = 0; i < moves.size; ++i) {
+      uint32_t* row = cells + moves.words[i] * stride;
+      const uint32_t slots = moves.slots[i];
+      if (!kPlacing) --row[slots & 0xFFFF];
+      ++row[slots >> 16];
+    }
+  }
+
+  template <bool kPlacing>
+  BRISKLDA_INLINE void count(const Moves& moves) {
+    uint32_t* starts[kMergeBatch];
+    for (int i = 0; i < moves.size; ++i) {
+      starts[i] = rows_.cells + size_t{rows_.sparse[moves.words[i] & ~kNewEntry].line} * kLine;
+      __builtin_prefetch(starts[i] + (kPlacing ? 0 : moves.slots[i] & 0xFFFF), 1);
+    }
+    for (int i = 0; i < moves.size; ++i) {
+      const uint32_t is_new = moves.words[i] / kNewEntry, word = moves.words[i] & ~kNewEntry;
+      const uint32_t from = moves.slots[i] & 0xFFFF, to = moves.slots[i] >> 16;
+      uint32_t* row = starts[i];
+      row[to & (is_new - 1)] += 1 - is_new;
+      fresh_[2 * n_fresh_] = word;
+      fresh_[2 * n_fresh_ + 1] = to;
+      n_fresh_ += is_new;
+      if (!kPlacing) {
+        emptied_[n_emptied_] = word;
+        n_emptied_ += (uint16_t(--row[from]) == 0) & (word >= rows_.n_dense);
+      }
+    }
+  }
+
+  void reshape_rows() const {
+    constexpr int kAhead = 8;
+    for (int64_t i = 0; i < n_emptied_; ++i) {
+      __builtin_prefetch(row_of(emptied_[smaller(i + kAhead, n_emptied_ - 1)]), 1);
+      drop_empty_entries(emptied_[i]);
+    }
+    for (int64_t i = 0; i < n_fresh_; ++i) {
+      __builtin_prefetch(row_of(fresh_[2 * smaller(i + kAhead, n_fresh_ - 1)]), 1);
+      add_entry(fresh_[2 * i], fresh_[2 * i + 1]);
+    }
+  }
+
+ private:
+  BRISKLDA_INLINE uint32_t* row_of(Rank word) const {
+    return rows_.cells + size_t{rows_.sparse[word].line} * kLine;
+  }
+
+  BRISKLDA_INLINE void drop_empty_entries(Rank word) const {
+    uint32_t* row = row_of(word);
+    const int length = rows_.sparse[word].length;
+    const Bits padding = splat<Bits>(uint32_t(rows_.n_topics) << 16);
+    int kept = 0;
+    for (int slot = 0; slot < length; slot += kWidth) {
+      const Bits entries = load<Bits>(row + slot);
+      const uint32_t used = equal_bits((Ints)(entries & 0xFFFF), Ints{}) ^ ((1u << kWidth) - 1);
+      const int n_used = __builtin_popcount(used);
+      store(row + slot, padding);
+      store(row + kept, lane_numbers() < n_used ? selected(entries, used) : padding);
+      kept += n_used;
+    }
+    rows_.sparse[word].length = kept;
+  }
+
+  // Inserts in topic order, or counts up where an earlier move of this round already did.
+  BRISKLDA_INLINE void add_entry(Rank word, uint32_t topic) const {
+    uint32_t* row = row_of(word);
+    const int length = rows_.sparse[word].length;
+    for (int slot = 0; slot < length; slot += kWidth) {
+      const Ints topics = (Ints)(load<Bits>(row + slot) >> 16);
+      if (const uint32_t found = equal_bits(topics, splat<Ints>(int(topic)))) {
+        ++row[slot + __builtin_ctz(found)];
+        return;
+      }
+    }
+    const Bits entry = splat<Bits>(topic << 16 | 1);
+    Bits before{};
+    for (int slot = 0; slot <= length; slot += kWidth) {
+      const Bits entries = load<Bits>(row + slot), shifted = shift_in(before, entries);
+      store(row + slot, smaller(entries, shifted > entry ? shifted : entry));
+      before = entries;
+    }
+    rows_.sparse[word].length = length + 1;
+  }
+
+  const Rows rows_;
+  uint32_t* const emptied_;  // words
+  uint32_t* const fresh_;    // pairs of word and topic
+  int64_t n_emptied_ = 0, n_fresh_ = 0;
+};
+
+template <bool kPlacing>
+void merge_logs(const Rows& rows, const Moves* logs, size_t n_logs, int part, int n_parts,
+                uint32_t* spare) {
+  int64_t n_moves = 0;
+  for (size_t i = 0; i < n_logs; ++i) n_moves += logs[i].size;
+  Merger merger(rows, spare, n_moves);
+  uint32_t words[kMergeBatch + kLine], slots[kMergeBatch + kLine];
+  for (const Moves* log = logs; log < logs + n_logs; ++log) {
+    for (int64_t first = 0; first < log->size; first += kMergeBatch) {
+      Moves batch{log->words + first, log->slots + first,
+                  smaller<int64_t>(kMergeBatch, log->size - first)};
+      if (n_parts > 1) {
+        Moves mine{words, slots, 0};
+        select_part(batch, part, n_parts, mine);
+        batch = mine;
+      }
+      rows.all_dense ? merger.count_dense<kPlacing>(batch) : merger.count<kPlacing>(batch);
+    }
+  }
+  merger.reshape_rows();
+}
+
+void merge(const Rows& rows, const Moves* logs, size_t n_logs, int part, int n_parts, bool placing,
+           uint32_t* spare) {
+  (placing ? merge_logs<true> : merge_logs<false>)(rows, logs, n_logs, part, n_parts, spare);
+}
+
+}  // namespace
+}  // namespace brisklda

@@ -1,0 +1,80 @@
+// The plain data that the count table, the chain and the kernels share.
+//
+// Kernels are compiled once per instruction set, so nothing here may be an inline function with
+// external linkage: the linker could hand its AVX-512 copy to the baseline path.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace brisklda {
+
+using Topic = uint16_t;
+// A word's place in the vocabulary sorted by falling frequency. Only the table knows word ids.
+using Rank = uint32_t;
+
+constexpr int kMaxTopics = 65000;
+constexpr Topic kNoTopic = 0xFFFF;  // a token that is not in the counts yet
+constexpr int kLine = 16;           // 32-bit values in a cache line, and in the widest vector
+constexpr int kSliceDocuments = 16;
+constexpr int kBlockTopics = 64 * kLine;
+constexpr int kMaxLaneTopics = 128;
+
+static constexpr int64_t whole_lines(int64_t n) { return (n + kLine - 1) / kLine * kLine; }
+
+// The topic-word counts, one row a word.
+//
+//   dense row   n_0 n_1 ... n_K-1                      the first n_dense ranks, `stride` apart
+//   sparse row  (k << 16 | n_k) for each n_k > 0, by k; then (K << 16) to the end of its lines
+//
+// A word is sparse only if it occurs under 65,536 times, so its counts fit. A slot is an index into
+// a row; in a dense row it is the topic.
+struct SparseRow {
+  uint32_t line;
+  uint32_t length;
+};
+
+struct Rows {
+  uint32_t* cells;
+  SparseRow* sparse;  // by rank; a dense row has length K, and its line unless all_dense
+  Rank n_dense;
+  bool all_dense;
+  int stride;
+  int n_topics;
+};
+
+// What the topic-word side contributes to a draw. Arrays by topic are zero past n_topics.
+struct Weights {
+  const float* alpha;
+  const float* eta;  // by rank, or null when every word has common_eta
+  float common_eta;
+  double eta_sum;
+  const double* totals;        // n_k
+  const float* coefficients;   // alpha_k / (n_k + sum(eta)): those of an empty document
+  const double* block_masses;  // the coefficients' sum in each block of kBlockTopics
+};
+
+// Tokens that changed topic. slots = from | to << 16. Where the frozen sparse row has no slot for
+// the new topic, the word carries kNewEntry and `to` is the topic.
+struct Moves {
+  uint32_t* words;
+  uint32_t* slots;
+  int64_t size;
+};
+constexpr uint32_t kNewEntry = 1u << 31;
+
+// Tokens are sorted by rank, so a word's repeats are adjacent.
+struct Document {
+  const Rank* words;
+  Topic* topics;
+  int32_t length;
+  uint64_t key;  // of its random numbers
+};
+
+// Documents of similar length, longest first, that are sampled side by side.
+struct Slice {
+  Document documents[kSliceDocuments];
+  int size;
+};
+
+}  // namespace brisklda

@@ -1,0 +1,43 @@
+#include "smoothing.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+namespace brisklda {
+
+Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta)
+    : alpha_(whole_lines(table.n_topics())),
+      coefficients_(whole_lines(table.n_topics())),
+      totals_(whole_lines(table.n_topics())),
+      block_masses_(table.n_topics() / kBlockTopics + 1) {
+  const auto in_range = [](double prior) { return prior >= kMinPrior && prior <= kMaxPrior; };
+  if (std::ssize(alpha) != table.n_topics() ||
+      (eta.size() != 1 && std::ssize(eta) != table.n_words()) ||
+      !std::all_of(alpha.begin(), alpha.end(), in_range) ||
+      !std::all_of(eta.begin(), eta.end(), in_range)) {
+    throw std::invalid_argument("the priors do not fit the table");
+  }
+  std::copy(alpha.begin(), alpha.end(), alpha_.data());
+  common_eta_ = eta[0];
+  eta_sum_ = eta[0] * table.n_words();
+  if (eta.size() > 1) {
+    eta_sum_ = std::accumulate(eta.begin(), eta.end(), 0.0);
+    eta_.resize(eta.size());
+    for (size_t word = 0; word < eta.size(); ++word) eta_[table.rank_of(word)] = eta[word];
+  }
+}
+
+void Smoothing::refresh(const Table& table, const Kernels& kernels) {
+  for (int k = 0; k < table.n_topics(); ++k) totals_[k] = table.totals()[k];
+  kernels.weigh_topics(table.n_topics(), weights(), coefficients_.data(), block_masses_.data());
+}
+
+Weights Smoothing::weights() const {
+  return {alpha_.data(),       eta_.empty() ? nullptr : eta_.data(),
+          common_eta_,         eta_sum_,
+          totals_.data(),      coefficients_.data(),
+          block_masses_.data()};
+}
+
+}  // namespace brisklda

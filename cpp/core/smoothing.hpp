@@ -1,0 +1,30 @@
+// The priors and the topic totals, in the form that the kernels read.
+#pragma once
+
+#include "kernels.hpp"
+#include "table.hpp"
+
+namespace brisklda {
+
+// Between these, every weight is a normal float above zero.
+constexpr double kMinPrior = 1e-12, kMaxPrior = 1e12;
+
+class Smoothing {
+ public:
+  // `eta` has one value, or one a word id.
+  Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta);
+
+  // To be called whenever the table's totals have changed.
+  void refresh(const Table& table, const Kernels& kernels);
+
+  Weights weights() const;
+
+ private:
+  Buffer<float> alpha_, coefficients_;
+  Buffer<double> totals_, block_masses_;
+  std::vector<float> eta_;
+  float common_eta_;
+  double eta_sum_;
+};
+
+}  // namespace brisklda
