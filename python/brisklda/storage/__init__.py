@@ -1,0 +1,1 @@
+"""Models and checkpoints on disk. docs/model-format.md describes the file."""

@@ -1,0 +1,110 @@
+"""A versioned, checksummed file of flat arrays, in the safetensors layout."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from brisklda.formats.atomic import atomic_write
+from brisklda.resources import require_memory
+
+Path = str | os.PathLike[str]
+Allocate = Callable[[int, type], np.ndarray]
+
+FORMAT, VERSION = "brisklda-model", 1
+_DTYPES = {"U8": np.uint8, "U16": np.uint16, "I32": np.int32, "I64": np.int64, "F64": np.float64}
+_MAX_HEADER = 1 << 16
+
+
+def write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    """Replace the file at `path`, or else leave it as it was."""
+    from safetensors import SafetensorError
+    from safetensors.numpy import save_file
+
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    label = f"{FORMAT} {VERSION} {_checksum(arrays, VERSION)}"
+    with atomic_write(path) as temporary:
+        try:
+            save_file(arrays, temporary, {"format": label})
+        except SafetensorError as error:
+            raise OSError(f"could not write {path}: {error}") from None
+
+
+def read(path: Path, allocate: Allocate | None = None) -> dict[str, np.ndarray]:
+    """The arrays, copied out of the file, so that a later change to it does no harm."""
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        header_size = int.from_bytes(file.read(8), "little")
+        header = file.read(min(header_size, _MAX_HEADER))
+        if FORMAT.encode() not in header and size >= 64:
+            raise ValueError(f"{path} is not a brisklda model file, or its start is damaged")
+        if size < 64 or len(header) < header_size <= _MAX_HEADER and _is_text(header):
+            raise ValueError(f"{path} is truncated: it has only {size} bytes")
+        checksum, places = _parse(path, header)
+        length = 8 + header_size + sum(end - begin for begin, end, _, _ in places)
+        if size < length:
+            raise ValueError(f"{path} is truncated: it has {size:,} of its {length:,} bytes")
+        if size > length:
+            raise damaged(path, f"it has {size - length:,} bytes too many")
+        if allocate is None:
+            require_memory(size, f"loading {path}")
+        arrays = {}
+        for begin, end, name, dtype in places:
+            arrays[name] = (allocate or np.empty)((end - begin) // np.dtype(dtype).itemsize, dtype)
+            file.readinto(arrays[name].view(np.uint8).data)
+    if checksum != _checksum(arrays, VERSION):
+        raise damaged(path, "its checksum does not match")
+    return arrays
+
+
+def damaged(path: Path, reason: object) -> ValueError:
+    """The error for a file that is not as it was written."""
+    return ValueError(f"{path} is damaged: {reason}")
+
+
+def _is_text(data: bytes) -> bool:
+    return data.isascii() and data.decode().isprintable()
+
+
+def _parse(path: Path, header: bytes) -> tuple[str, list[tuple[int, int, str, type]]]:
+    """The checksum, and each array's (begin, end, name, dtype) in file order."""
+    try:
+        entries = json.loads(header)
+        _, version, checksum = entries.pop("__metadata__")["format"].split(" ")
+        newer = int(version) > VERSION and checksum.endswith(f"-{version}")
+        places: list[tuple[int, int, str, type]] = []
+        for name, entry in () if newer else entries.items():
+            (begin, end), (count,) = entry["data_offsets"], entry["shape"]
+            dtype = _DTYPES[entry["dtype"]]
+            if not (
+                type(begin) is type(end) is int and end - begin == count * np.dtype(dtype).itemsize
+            ):
+                raise ValueError
+            places.append((begin, end, name, dtype))
+        places.sort()
+        ends = [0, *(end for _, end, _, _ in places)]
+        if ends != sorted(ends) or [begin for begin, _, _, _ in places] != ends[:-1]:
+            raise ValueError
+        if not newer and version != str(VERSION):
+            raise ValueError
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise damaged(path, "its header cannot be read") from None
+    if newer:
+        raise ValueError(
+            f"{path} is from a newer release of brisklda (format {version}; this one reads up to "
+            f"{VERSION}); upgrade brisklda to open it"
+        )
+    return checksum, places
+
+
+def _checksum(arrays: Mapping[str, np.ndarray], version: int) -> str:
+    """The version is repeated at the end, which tells a newer file from a damaged one."""
+    crc = 0
+    for name, array in sorted(arrays.items()):
+        crc = zlib.crc32(f"{name} {array.dtype.name} {len(array)}\n".encode(errors="replace"), crc)
+        crc = zlib.crc32(array.data, crc)
+    return f"{crc:08x}-{version}"
