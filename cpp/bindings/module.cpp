@@ -20,4 +20,5 @@ PYBIND11_MODULE(_core, module) {
   bind_inference(module);
   bind_statistics(module);
   bind_draws(module);
+  bind_evaluation(module);
 }
