@@ -74,6 +74,7 @@ void bind_chain(py::module_& module);
 void bind_inference(py::module_& module);
 void bind_statistics(py::module_& module);
 void bind_draws(py::module_& module);
+void bind_pseudo_counts(py::module_& module);
 void bind_evaluation(py::module_& module);
 
 }  // namespace brisklda

@@ -20,5 +20,6 @@ PYBIND11_MODULE(_core, module) {
   bind_inference(module);
   bind_statistics(module);
   bind_draws(module);
+  bind_pseudo_counts(module);
   bind_evaluation(module);
 }

@@ -26,6 +26,17 @@ def learn_prior(
 ) -> _Array: ...
 def uniforms(seed: int, sweep: int, document: int, n_tokens: int, draw: int, /) -> _Array: ...
 def draw(weights: _Array, u_column: float, u_line: float, /) -> int: ...
+def pseudo_counts(
+    table: Table,
+    alpha: _Array,
+    eta: _Array,
+    tokens: _Array,
+    offsets: _Array,
+    max_passes: int,
+    tolerance: float,
+    n_threads: int,
+    /,
+) -> _Array: ...
 
 class Table:
     def __init__(self, n_topics: int, frequencies: _Array, dense_from: int, /) -> None: ...
