@@ -1,0 +1,1 @@
+"""Ways to describe and judge topics, as free functions over a fitted model."""
