@@ -23,10 +23,10 @@ double sum_over(int n_topics, Term term) {
   return (strands[0] + strands[1]) + (strands[2] + strands[3]);
 }
 
-// One thread's document. Tokens of one word have the same shares, so each word has one row.
-class Document {
+// Takes one document at a time. Tokens of one word have the same shares, so each word has one row.
+class Solver {
  public:
-  Document(const Table& table, const PseudoCountPlan& plan, std::span<const double> scales)
+  Solver(const Table& table, const PseudoCountPlan& plan, std::span<const double> scales)
       : table_(table), plan_(plan), scales_(scales), n_topics_(table.n_topics()) {}
 
   void infer(std::span<const int32_t> tokens, double* counts) {
@@ -110,10 +110,9 @@ void pseudo_counts(const Table& table, const PseudoCountPlan& plan, const Texts&
 
   const std::vector<int64_t> tasks = batches_of(texts, 0, texts.size(), kTaskTokens);
   run_tasks(n_threads, tasks.size() - 1, [&](int64_t task, int) {
-    Document document(table, plan, scales);
+    Solver solver(table, plan, scales);
     for (int64_t d = tasks[task]; d < tasks[task + 1]; ++d) {
-      document.infer(texts.tokens.subspan(texts.offsets[d], texts.length(d)),
-                     counts + d * n_topics);
+      solver.infer(texts.tokens.subspan(texts.offsets[d], texts.length(d)), counts + d * n_topics);
     }
   });
 }
