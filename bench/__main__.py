@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def main() -> None:
     args = parser.parse_args()
     if args.corpora and not args.data:
         parser.error("--corpora names folders within --data, so give --data too")
+    logging.basicConfig(level=logging.ERROR)  # or lda switches on every library's messages
     try:
         args.run(args)
     except FileNotFoundError as error:

@@ -6,7 +6,7 @@ last sweep, with its progress reports off.
 
 from __future__ import annotations
 
-import logging
+import warnings
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib.util import find_spec
@@ -63,6 +63,7 @@ def tomotopy_model(data: Dataset, settings: Settings) -> Any:
 def fit_tomotopy(data: Dataset, settings: Settings, scheme: str = "PARTITION") -> Fit:
     import tomotopy
 
+    warnings.filterwarnings("ignore", "The training result may differ")
     model = tomotopy_model(data, settings)
     parallel = tomotopy.ParallelScheme[scheme if settings.threads > 1 else "NONE"]
     train = partial(model.train, workers=settings.threads, parallel=parallel, callback_interval=0)
@@ -78,8 +79,6 @@ def fit_tomotopy(data: Dataset, settings: Settings, scheme: str = "PARTITION") -
 
 def fit_lda(data: Dataset, settings: Settings) -> Fit:
     import lda
-
-    logging.getLogger("lda").setLevel(logging.ERROR)
 
     class Sampler(lda.LDA):
         """Leaves out the reading of the matrix, a slow loop in Python, and the likelihoods."""
@@ -124,7 +123,6 @@ def fit_gensim(data: Dataset, settings: Settings) -> Fit:
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaModel, LdaMulticore
 
-    logging.getLogger("gensim").setLevel(logging.ERROR)
     documents = list(Sparse2Corpus(data.counts, documents_columns=False))
     build = LdaModel if settings.threads == 1 else partial(LdaMulticore, workers=settings.threads)
     model = build(
@@ -175,10 +173,11 @@ CONTENDERS: dict[str, Callable[[Dataset, Settings], Fit]] = {
     "MALLET": mallet.fit,
     "lda": fit_lda,
     "scikit-learn": fit_sklearn,
+    "scikit-learn, online": partial(fit_sklearn, method="online"),
     "gensim": fit_gensim,
     "PyMC": fit_pymc,
 }
-MODULES = {"scikit-learn": "sklearn", "PyMC": "pymc"}
+MODULES = {"scikit-learn": "sklearn", "scikit-learn, online": "sklearn", "PyMC": "pymc"}
 
 
 @cache

@@ -13,7 +13,8 @@ from bench.contenders import CONTENDERS, installed, prime
 from bench.records import Row, Table
 from bench.runs import Settings
 
-FIRST_SWEEPS = {"tomotopy": 8, "MALLET": 8, "lda": 8, "scikit-learn": 1, "gensim": 1}
+FIRST_SWEEPS = dict.fromkeys(["tomotopy", "MALLET", "lda"], 8)
+FIRST_SWEEPS |= dict.fromkeys(["scikit-learn", "scikit-learn, online", "gensim"], 1)
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_number(parser, "--topics", 50, "number of topics")
     options.add_number(parser, "--threads", 1, "number of threads; lda has only one")
     options.add_sweeps(parser, "2048")
-    options.add_number(parser, "--seconds", 12, "the longest fit to aim for")
+    options.add_number(parser, "--seconds", 10, "the longest fit to aim for")
 
 
 def plot(curves: dict[str, list[Row]], title: str, path: Path) -> None:
@@ -29,7 +30,7 @@ def plot(curves: dict[str, list[Row]], title: str, path: Path) -> None:
 
     figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
-    for (name, points), marker in zip(curves.items(), "osD^vP", strict=False):
+    for (name, points), marker in zip(curves.items(), "osD^v<P", strict=False):
         seconds, perplexities = ([p[column] for p in points] for column in ("s", "perplexity"))
         axes.plot(seconds, perplexities, marker=marker, label=name)
     axes.set(xscale="log", xlabel="training time (s)", title=title)

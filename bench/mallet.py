@@ -121,4 +121,4 @@ def fit(data: Dataset, settings: Settings) -> Fit:
         return weights / weights.sum(axis=1, keepdims=True), alpha
 
     ends = [0.0, *sweep_ends(log)]
-    return Fit(ends[settings.sweeps], topics, last_sweep=ends[-1] - ends[-2])
+    return Fit(ends[settings.sweeps], topics, best_sweep=float(np.diff(ends).min()))

@@ -15,7 +15,7 @@ from statistics import mean
 import numpy as np
 
 from bench import corpora, options, scoring
-from bench.contenders import CONTENDERS, installed, time_of
+from bench.contenders import CONTENDERS, installed, prime, time_of
 from bench.corpora import Dataset, Split
 from bench.records import Records, Row, Table, run_key
 from bench.runs import Settings
@@ -27,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_number(parser, "--topics", 0, "number of topics (default: 20, or 50 for nips)")
     options.add_number(parser, "--threads", 2, "brisklda's threads; the peers get one")
     options.add_number(parser, "--n-iter", [], "brisklda's sweeps (default: its own default)")
-    options.add_sweeps(parser, "1000")
+    options.add_sweeps(parser, "1000 small=300")
     options.add_number(parser, "--seeds", 3, "seeds")
     options.add_number(parser, "--repeats", 3, "timed runs for the cost of learning priors")
 
@@ -69,7 +69,8 @@ def cost_of_priors(data: Dataset, settings: Settings, repeats: int) -> Row:
 
 def against_pymc(args: Namespace) -> None:
     split = corpora.split(corpora.generate("small", [60] * 96, 100))
-    settings = Settings(5, options.sweeps_for(args, "small") // 4 + 1, alpha=0.5, eta=0.5)
+    settings = Settings(5, options.sweeps_for(args, "small"), alpha=0.5, eta=0.5)
+    prime("brisklda")
     for contender in "brisklda", "PyMC":
         figures = {"sweeps or draws": settings.sweeps} | scores(contender, split, settings)
         Table(args.out, "quality-pymc").add({"contender": contender}, figures)
@@ -78,7 +79,7 @@ def against_pymc(args: Namespace) -> None:
 def run(args: Namespace) -> None:
     import brisklda
 
-    peers = installed(args.peers)
+    peers = installed(args.peers) if "scores" in args.parts else []
     names = options.corpus_names(args, ["20ng", "nips", "sotu", "titles"])
     for corpus in names if {"scores", "priors"} & set(args.parts) else []:
         split = corpora.split(corpora.load(args.data, corpus))

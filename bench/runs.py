@@ -34,7 +34,7 @@ class Fit:
     seconds: float
     topics: Callable[[], tuple[np.ndarray, np.ndarray]]  # the (K, V) matrix, and alpha
     loglikelihood: Callable[[], float] | None = None  # log p(w, z) per token
-    last_sweep: float | None = None  # seconds
+    best_sweep: float | None = None  # seconds that a sweep takes by the end of the run
 
 
 def seconds_of(work: Callable[[], object]) -> float:

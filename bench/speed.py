@@ -18,6 +18,7 @@ from bench import baselines, corpora, options, pilot, scoring
 from bench.contenders import CONTENDERS, installed, time_of
 from bench.corpora import Split
 from bench.isolate import fresh_processes
+from bench.pilot import Bounds
 from bench.reach import Ladder
 from bench.records import Records, Row, Table, ratios, run_key, thread_scaling
 from bench.runs import Settings, ns_per_token
@@ -64,9 +65,9 @@ class Race:
     def ns(self, seconds: float, settings: Settings) -> float:
         return ns_per_token(seconds, self.split.train, settings.sweeps)
 
-    def pilot(self, settings: Settings) -> list[str]:
+    def pilot(self, settings: Settings) -> Bounds:
         if len(self.peers) < 2:
-            return self.peers
+            return dict.fromkeys(self.peers, pilot.UNKNOWN)
 
         def project(peer: str) -> Row:
             return {"bounds": pilot.projected_seconds(peer, self.split.train, settings)}
@@ -75,14 +76,8 @@ class Race:
         for peer in self.peers:
             key = run_key(peer, self.split.train, settings) | {"pilot": True}
             result = self.runs.measure(key, partial(project, peer), self.args.reuse_peers)
-            bounds[peer] = result["bounds"]
-        return self.keep(bounds)
-
-    def keep(self, bounds: dict[str, list[float]]) -> list[str]:
-        kept = pilot.survivors(bounds, self.args.margin)
-        if "tomotopy" not in kept:  # its cost grows with K faster than MALLET's: out for good
-            self.peers = kept
-        return kept
+            bounds[peer] = tuple(result["bounds"])
+        return bounds
 
     def run_peer(self, peer: str, settings: Settings) -> Row:
         def work() -> Row:
@@ -100,15 +95,23 @@ class Race:
         with fresh_processes(BRISKLDA_ISA="avx2") as process:
             return {"seconds": process.submit(work).result()}
 
-    def alternate(self, parts: list[str], peers: list[str], settings: Settings) -> dict[str, Row]:
-        """Median figures for each peer, and for brisklda in each part, from runs taken in turn."""
+    def alternate(
+        self, parts: list[str], settings: Settings, bounds: Bounds, rivals: list[str]
+    ) -> dict[str, Row]:
+        """Median figures for each peer, and for brisklda in each part, from runs taken in turn.
+
+        Each peer's run replaces its `bounds`, which may spare the next peer unless it is a rival.
+        """
         runs = defaultdict(list)
+        peers = dict.fromkeys(rivals + sorted(bounds, key=bounds.__getitem__))
         for repeat in range(max(self.args.repeats, self.args.peer_repeats)):
             seeded = replace(settings, seed=repeat + 1)
             for part in parts if repeat < self.args.repeats else []:
                 runs[part].append(self.run_ours(part, seeded))
             for peer in peers if repeat < self.args.peer_repeats else []:
-                runs[peer].append(self.run_peer(peer, seeded))
+                if peer in rivals or peer in pilot.survivors(bounds, self.args.margin):
+                    runs[peer].append(self.run_peer(peer, seeded))
+                    bounds[peer] = (median(run["seconds"] for run in runs[peer]),) * 2
         return {
             name: {figure: median(row[figure] for row in rows) for figure in rows[0]}
             for name, rows in runs.items()
@@ -131,9 +134,8 @@ class Race:
     def cells(self, parts: list[str], settings: Settings, rivals: list[str]) -> None:
         """Run every thread count at one K. `rivals` are the peers of the basic part."""
         train, threads = self.split.train, sorted(self.args.threads)
-        peers = []
-        if {"equal", "avx2", "reach"} & set(parts):
-            peers = self.pilot(replace(settings, threads=threads[0]))
+        racing = [part for part in parts if GRIDS[part] is EVERY_K]
+        bounds = self.pilot(replace(settings, threads=threads[0])) if racing else {}
         slow = {}
         if "basic" in parts:
             if installed(["lda"]):
@@ -142,8 +144,7 @@ class Race:
         ladder = cache(lambda: Ladder(self.split, replace(settings, threads=threads[-1])))
 
         for cell in (replace(settings, threads=n) for n in threads):
-            running = list(dict.fromkeys(peers + rivals))
-            results = self.alternate([part for part in parts if part in OURS], running, cell)
+            results = self.alternate([p for p in parts if p in OURS], cell, bounds, rivals)
             ns = {name: self.ns(result["seconds"], cell) for name, result in results.items()}
             if "basic" in parts:
                 others = {peer: ns[peer] for peer in rivals} | slow
@@ -151,16 +152,18 @@ class Race:
                 self.add(
                     "basic", cell, row | {f"x {n}": t / ns["basic"] for n, t in others.items()}
                 )
-            if not peers:
+            if not (racing and bounds):
                 continue
-            best = min(running, key=ns.__getitem__)
-            for part in {"equal", "avx2"} & set(parts):
+            best = min(ns.keys() & bounds, key=ns.__getitem__)
+            for part in (part for part in racing if part in OURS):
                 theirs = {f"{peer} ns": ns.get(peer) for peer in PEERS}
                 ratio = {"x peer": ns[best] / ns[part]}
                 self.add(part, cell, {"brisklda ns": ns[part], **theirs, **ratio})
             if "reach" in parts:
                 self.add("reach", cell, {"peer": best} | self.reach(ladder(), cell, results[best]))
-            peers = self.keep({peer: [ns[peer]] * 2 for peer in running})
+            bounds = dict.fromkeys(pilot.survivors(bounds, self.args.margin), pilot.UNKNOWN)
+            if "tomotopy" not in bounds:  # its cost grows with K faster than MALLET's: out for good
+                self.peers = list(bounds)
 
 
 def scaling(rows: list[Row]) -> str:
