@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from brisklda.corpus import Corpus
     from brisklda.model import LDA, load
     from brisklda.results import NotFittedError
+    from brisklda.selection import select_topics, stability
 
-__all__ = ["LDA", "Corpus", "NotFittedError", "load"]
+__all__ = ["LDA", "Corpus", "NotFittedError", "load", "select_topics", "stability"]
 
 # Names are imported on first use, so that the command line answers --help at once.
 _HOMES = {
@@ -18,6 +19,8 @@ _HOMES = {
     "LDA": "model",
     "NotFittedError": "results",
     "load": "model",
+    "select_topics": "selection",
+    "stability": "selection",
 }
 
 
