@@ -42,14 +42,14 @@ def coherence_of(
 ) -> np.ndarray:
     """The coherence of each row of the corpus's word ids, best first. -1 is a word it lacks."""
     size = _window(measure, window)
-    if not corpus.n_tokens:
-        raise ValueError("coherence needs a reference with some of the model's words, and has none")
     n_topics, n = ids.shape
     if n < 2:
         return np.zeros(n_topics)
     require_memory(48 * ids.size * n, f"counting pairs of {n:,} words for {n_topics:,} topics")
     lists, places = np.unique(ids, axis=0, return_inverse=True)  # Empty topics share one list.
     counts, n_windows = cooccurrences(lists, corpus, size if corpus.ordered else LIMIT)
+    if not counts.any():
+        raise ValueError("none of the topics' top words occurs in the reference documents")
     # An absent word counts as seen once, alone: finite, and never a reward.
     slots = np.arange(n)
     counts[:, slots, slots] = np.maximum(counts[:, slots, slots], 1)
