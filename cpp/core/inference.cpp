@@ -18,7 +18,7 @@ Inference::Inference(const Table& table, std::span<const double> alpha, std::spa
       smoothing_(table, alpha, eta),
       inverse_denominators_(whole_lines(table.n_topics())) {
   for (int k = 0; k < table.n_topics(); ++k) {
-    inverse_denominators_[k] = 1 / (table.totals()[k] + smoothing_.weights().eta_sum);
+    inverse_denominators_[k] = 1 / (table.totals()[k] + smoothing_.eta_sum());
   }
 }
 

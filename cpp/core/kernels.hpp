@@ -43,8 +43,8 @@ struct Kernels {
   // Applies the moves of the words that belong to `part`. `spare` holds 3 * (moves + 1) values.
   void (*merge)(const Rows&, const Moves* logs, size_t n_logs, int part, int n_parts, bool placing,
                 uint32_t* spare);
-  // Turns totals into Weights::coefficients and Weights::block_masses.
-  void (*weigh_topics)(int n_topics, const Weights&, float* coefficients, double* block_masses);
+  // Turns totals into Weights::bounds and Weights::block_masses.
+  void (*weigh_topics)(int n_topics, const Weights&, Short* bounds, double* block_masses);
   size_t (*inference_bytes)(int n_topics, int cached_words);
   // Up to kQueryLanes queries, longest first.
   void (*infer)(const InferencePlan&, const Query* queries, int n_queries, char* scratch);

@@ -12,6 +12,7 @@ namespace brisklda {
 using Topic = uint16_t;
 // A word's place in the vocabulary sorted by falling frequency. Only the table knows word ids.
 using Rank = uint32_t;
+using Short = uint16_t;  // the upper half of a float
 
 constexpr int kMaxTopics = 65000;
 constexpr Topic kNoTopic = 0xFFFF;  // a token that is not in the counts yet
@@ -48,10 +49,12 @@ struct Weights {
   const float* alpha;
   const float* eta;  // by rank, or null when every word has common_eta
   float common_eta;
-  double eta_sum;
-  const double* totals;        // n_k
-  const float* coefficients;   // alpha_k / (n_k + sum(eta)): those of an empty document
-  const double* block_masses;  // the coefficients' sum in each block of kBlockTopics
+  // n_k + sum(eta) in two parts: as much of n_k as an int holds, and the rest. A document's own
+  // counts come off the first, so that a tiny sum(eta) survives in a topic that it alone uses.
+  const int32_t* totals;
+  const float* remainders;
+  const Short* bounds;         // alpha_k / (n_k + sum(eta)), rounded up
+  const double* block_masses;  // the bounds' sum in each block of kBlockTopics
 };
 
 // Tokens that changed topic. slots = from | to << 16. Where the frozen sparse row has no slot for

@@ -26,17 +26,17 @@ static inline U mix32(U x) {
   return x ^ (x >> 16);
 }
 
-// 24 random bits for the token at `place`. A token that needs several numbers counts `draw` up.
+// 32 random bits for the token at `place`. A token that needs several numbers counts `draw` up.
 template <class U>
 static inline U random_bits(U key_low, U key_high, U place, uint32_t draw) {
-  return mix32(mix32(key_low + place) + (key_high + draw * 0x9E3779B9u)) >> 8;
+  return mix32(mix32(key_low + place) + (key_high + draw * 0x9E3779B9u));
 }
 
-// With 24 bits, u * total < total in float arithmetic, so a search always ends inside the weights.
+// A uniform has 24 bits, so u * total < total in floats, and a search ends inside the weights.
 constexpr float kUniformScale = 1.0f / (1 << 24);
 
 static inline float uniform(uint64_t key, uint32_t place, uint32_t draw) {
-  return random_bits<uint32_t>(key, key >> 32, place, draw) * kUniformScale;
+  return (random_bits<uint32_t>(key, key >> 32, place, draw) >> 8) * kUniformScale;
 }
 
 }  // namespace brisklda

@@ -8,8 +8,9 @@ namespace brisklda {
 
 Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta)
     : alpha_(whole_lines(table.n_topics())),
-      coefficients_(whole_lines(table.n_topics())),
+      remainders_(whole_lines(table.n_topics())),
       totals_(whole_lines(table.n_topics())),
+      bounds_(whole_lines(table.n_topics())),
       block_masses_(table.n_topics() / kBlockTopics + 1) {
   const auto in_range = [](double prior) { return prior >= kMinPrior && prior <= kMaxPrior; };
   if (std::ssize(alpha) != table.n_topics() ||
@@ -19,6 +20,7 @@ Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::spa
     throw std::invalid_argument("the priors do not fit the table");
   }
   std::copy(alpha.begin(), alpha.end(), alpha_.data());
+  std::fill_n(remainders_.data(), whole_lines(table.n_topics()), 1.0f);
   common_eta_ = eta[0];
   eta_sum_ = eta[0] * table.n_words();
   if (eta.size() > 1) {
@@ -29,14 +31,17 @@ Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::spa
 }
 
 void Smoothing::refresh(const Table& table, const Kernels& kernels) {
-  for (int k = 0; k < table.n_topics(); ++k) totals_[k] = table.totals()[k];
-  kernels.weigh_topics(table.n_topics(), weights(), coefficients_.data(), block_masses_.data());
+  for (int k = 0; k < table.n_topics(); ++k) {
+    totals_[k] = std::min<int64_t>(table.totals()[k], INT32_MAX);
+    remainders_[k] = table.totals()[k] - totals_[k] + eta_sum_;
+  }
+  kernels.weigh_topics(table.n_topics(), weights(), bounds_.data(), block_masses_.data());
 }
 
 Weights Smoothing::weights() const {
   return {alpha_.data(),       eta_.empty() ? nullptr : eta_.data(),
-          common_eta_,         eta_sum_,
-          totals_.data(),      coefficients_.data(),
+          common_eta_,         totals_.data(),
+          remainders_.data(),  bounds_.data(),
           block_masses_.data()};
 }
 

@@ -18,10 +18,13 @@ class Smoothing {
   void refresh(const Table& table, const Kernels& kernels);
 
   Weights weights() const;
+  double eta_sum() const { return eta_sum_; }
 
  private:
-  Buffer<float> alpha_, coefficients_;
-  Buffer<double> totals_, block_masses_;
+  Buffer<float> alpha_, remainders_;
+  Buffer<int32_t> totals_;
+  Buffer<Short> bounds_;
+  Buffer<double> block_masses_;
   std::vector<float> eta_;
   float common_eta_;
   double eta_sum_;

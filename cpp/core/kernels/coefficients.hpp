@@ -2,19 +2,20 @@
 //
 //   c[k] = (n_dk + alpha_k) / (n_k + sum(eta))
 //
+// It is stored rounded up to 16 bits, which makes looking it up four times as cheap. The sampler
+// undoes the rounding by rejection, so its draws stay exact.
+//
 // Opening and closing a document touches only the lines of topics that it uses, so neither costs K.
 #pragma once
 
 #include "../kernels.hpp"
-#include "simd.hpp"
+#include "shorts.hpp"
 
 namespace brisklda {
 namespace {
 
 constexpr int kMaxBlocks = kMaxTopics / kBlockTopics + 1;
 
-// Room for one entry a topic, the padding topic K, and look_up's reach.
-constexpr int padded(int n_topics) { return (n_topics / 64 + 1) * 64; }
 constexpr int blocks_of(int n_topics) { return (n_topics + kBlockTopics - 1) / kBlockTopics; }
 
 BRISKLDA_INLINE double sum_of(double (&columns)[kLine]) {
@@ -26,27 +27,27 @@ BRISKLDA_INLINE double sum_of(double (&columns)[kLine]) {
 
 // n_k + sum(eta) for a vector of topics from k, less a document's own counts.
 BRISKLDA_INLINE Floats denominators(const Weights& weights, int k, Ints own) {
-  return less_own(weights.totals + k, own, weights.eta_sum);
+  return to_floats(load<Ints>(weights.totals + k) - own) + load<Floats>(weights.remainders + k);
 }
 
-void weigh_topics(int n_topics, const Weights& weights, float* coefficients, double* block_masses) {
+void weigh_topics(int n_topics, const Weights& weights, Short* bounds, double* block_masses) {
   for (int first = 0; first < n_topics; first += kBlockTopics) {
     double columns[kLine] = {};
     const int end = whole_lines(smaller(n_topics, first + kBlockTopics));
     for (int k = first; k < end; k += kWidth) {
-      const Floats value = load<Floats>(weights.alpha + k) / denominators(weights, k, Ints{});
-      store(coefficients + k, value);
-      add_differences(columns + k % kLine, value, Floats{});
+      const Floats bound =
+          round_up(load<Floats>(weights.alpha + k) / denominators(weights, k, Ints{}));
+      store_shorts(bounds + k, bound);
+      add_differences(columns + k % kLine, bound, Floats{});
     }
     block_masses[first / kBlockTopics] = sum_of(columns);
   }
 }
 
 struct Coefficients {
-  float* values;
+  Short* bounds;     // c[k], rounded up
   float* elsewhere;  // n_k + sum(eta), less this document
   int32_t* counts;   // n_dk
-  double mass;       // the sum of the values
   double block_masses[kMaxBlocks];
   uint64_t used_lines[kMaxBlocks];
 
@@ -55,30 +56,43 @@ struct Coefficients {
     for (int k = 0; k < round.rows.n_topics; k += kLine) restore_line(round.weights, k);
   }
 
-  void open(const Round& round, const Document& document) {
-    const Weights& weights = round.weights;
-    const int n_blocks = blocks_of(round.rows.n_topics);
+  // Returns the sum of the bounds.
+  double open(const Round& round, const Document& document) {
+    __builtin_prefetch(document.words);
+    __builtin_prefetch(document.words + kLine);
     if (!round.placing) {
-      for (int i = 0; i < document.length; ++i) ++counts[document.topics[i]];
+      int32_t* n_dk = counts;
+      const Topic* topics = document.topics;
+#pragma GCC unroll 4
+      for (int i = 0, length = document.length; i < length; ++i) ++n_dk[topics[i]];
     }
     mark_lines(round, document, !round.placing);
-    mass = 0;
-    for (int block = 0; block < n_blocks; ++block) {
-      double gains[kLine] = {};
-      for_used_lines(block, [&](int k) { open_line(round, k, gains); });
-      mass += block_masses[block] = weights.block_masses[block] + sum_of(gains);
+    double mass = 0;
+    for (int block = 0; block < blocks_of(round.rows.n_topics); ++block) {
+      block_masses[block] = round.weights.block_masses[block];
+      if (used_lines[block]) {
+        double gains[kLine] = {};
+        for_used_lines(block, [&](int k) { open_line(round, k, gains); });
+        block_masses[block] += sum_of(gains);
+      }
+      mass += block_masses[block];
     }
+    return mass;
   }
 
-  // Moves a token of topic k in (+1) or out (-1).
+  BRISKLDA_INLINE float exact(const float* alpha, size_t k) const {
+    const float n_dk = counts[k];
+    return (n_dk + alpha[k]) / (elsewhere[k] + n_dk);
+  }
+
+  // Moves a token of topic k in (+1) or out (-1). Returns the new bound << 16 | the old one.
   template <bool kManyBlocks>
-  BRISKLDA_INLINE void add(const float* alpha, int k, int change) {
-    const float n_dk = counts[k] += change;
-    const float value = (n_dk + alpha[k]) / (elsewhere[k] + n_dk);
-    const double gain = double(value) - values[k];
-    values[k] = value;
-    mass += gain;
-    if (kManyBlocks) block_masses[k / kBlockTopics] += gain;
+  BRISKLDA_INLINE uint32_t add(const float* alpha, size_t k, int change) {
+    counts[k] += change;
+    const Short before = bounds[k], after = round_up(exact(alpha, k));
+    bounds[k] = after;
+    if (kManyBlocks) block_masses[k / kBlockTopics] += double{to_float(after)} - to_float(before);
+    return uint32_t{after} << 16 | before;
   }
 
   void close(const Round& round, const Document& document) {
@@ -99,13 +113,13 @@ struct Coefficients {
   // A long document marks every line without looking. Opening an unused line changes no bit.
   void mark_lines(const Round& round, const Document& document, bool has_topics) {
     const int n_lines = (round.rows.n_topics + kLine - 1) / kLine;
-    if (n_lines <= 2 * int64_t(document.length)) {
+    if (n_lines <= document.length) {
       for (int line = 0; line < n_lines; line += 64) {
         used_lines[line / 64] = ~uint64_t{0} >> (64 - smaller(64, n_lines - line));
       }
     } else if (has_topics) {
       for (int i = 0; i < document.length; ++i) {
-        const int k = document.topics[i];
+        const size_t k = document.topics[i];
         used_lines[k / kBlockTopics] |= uint64_t{1} << k / kLine % 64;
       }
     }
@@ -122,17 +136,18 @@ struct Coefficients {
     for (int i = 0, k = first; i < kLine; i += kWidth, k += kWidth) {
       const Ints n = load<Ints>(counts + k);
       const Floats n_dk = to_floats(n), others = denominators(round.weights, k, n);
-      const Floats value = (n_dk + load<Floats>(round.weights.alpha + k)) / (others + n_dk);
-      add_differences(gains + i, value, load<Floats>(values + k));
-      store(values + k, value);
+      const Floats bound =
+          round_up((n_dk + load<Floats>(round.weights.alpha + k)) / (others + n_dk));
+      add_differences(gains + i, bound, load_shorts(bounds + k));
+      store_shorts(bounds + k, bound);
       store(elsewhere + k, others);
       store(round.shift + k, load<Ints>(round.shift + k) - n);
     }
   }
 
   BRISKLDA_INLINE void restore_line(const Weights& weights, int k) {
+    std::memcpy(bounds + k, weights.bounds + k, kLine * sizeof(Short));
     for (int i = k; i < k + kLine; i += kWidth) {
-      store(values + i, load<Floats>(weights.coefficients + i));
       store(elsewhere + i, denominators(weights, i, Ints{}));
     }
   }

@@ -3,13 +3,15 @@
 #pragma once
 
 #include "../random.hpp"
-#include "simd.hpp"
+#include "shorts.hpp"
 
 namespace brisklda {
 namespace {
 
+BRISKLDA_INLINE Floats to_uniforms(Bits bits) { return to_floats(bits >> 8) * kUniformScale; }
+
 BRISKLDA_INLINE Floats uniforms(Bits key_low, Bits key_high, Bits place, uint32_t draw) {
-  return to_floats(random_bits(key_low, key_high, place, draw)) * kUniformScale;
+  return to_uniforms(random_bits(key_low, key_high, place, draw));
 }
 
 // The two random numbers of each of a document's next 16 tokens.
@@ -30,13 +32,30 @@ struct Uniforms {
 // Adds weight_at(i), a vector at a time, down the columns. Leaves the running column sums in
 // `sums`, and returns their last line. Takes one line even when n is 0.
 template <class Weight>
-BRISKLDA_INLINE Line add_down_columns(int n, float* sums, Weight weight_at) {
+BRISKLDA_INLINE Line add_down_columns(size_t n, float* sums, Weight weight_at) {
   Line columns{};
-  int i = 0;
+  size_t i = 0;
   do {
     for (int p = 0; p < kParts; ++p, i += kWidth) {
       columns.part[p] += weight_at(i);
       store(sums + i, columns.part[p]);
+    }
+  } while (i < n);
+  return columns;
+}
+
+// The same, two vectors at a time. Where those are two lines, the last may be one of zeros.
+constexpr size_t kPairedStep = 2 * kWidth > kLine ? 2 * kWidth : kLine;
+
+template <class Weight>
+BRISKLDA_INLINE Line add_pairs_down_columns(size_t n, float* sums, Weight weights_at) {
+  Line columns{};
+  size_t i = 0;
+  do {
+    for (size_t p = 0; p < kPairedStep / kWidth; p += 2, i += 2 * kWidth) {
+      const Pair weights = weights_at(i);
+      store(sums + i, columns.part[p % kParts] += weights.first);
+      store(sums + i + kWidth, columns.part[(p + 1) % kParts] += weights.second);
     }
   } while (i < n);
   return columns;
@@ -56,17 +75,15 @@ BRISKLDA_INLINE int find_column(const Line& columns, const Line& running, float 
 }
 
 // The index drawn within a column, by bisection without branches on the data.
-BRISKLDA_INLINE int find_in_column(const float* sums, int n, int column, float u) {
-  int lines = (n + kLine - 1) / kLine;
-  if (lines <= 1) return column;
-  const float target = u * sums[(lines - 1) * kLine + column];
-  int found = column;
-  do {
-    const int half = lines / 2;
-    found += -int(sums[found + (half - 1) * kLine] <= target) & half * kLine;
-    lines -= half;
-  } while (lines > 1);
-  return found;
+BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column, float u) {
+  size_t last = (n - 1) / kLine * kLine, found = column;
+  const float target = u * sums[last + column];
+  while (last > kLine) {
+    const size_t half = (last + kLine) / (2 * kLine) * kLine;
+    found += either<size_t>(sums[found + half - kLine] <= target, half, 0);
+    last -= half;
+  }
+  return found + (sums[found] <= target) * kLine;
 }
 
 // A whole draw, for weights whose first column is not empty: it takes what rounding leaves over.

@@ -8,6 +8,7 @@
 
 #include "../kernels.hpp"
 #include "draw.hpp"
+#include "entries.hpp"
 
 namespace brisklda {
 namespace {
@@ -38,13 +39,15 @@ class Lanes {
       for (int i = 0; i < smaller(kBurst, longest - first); ++i) {
         prefetch_rows(i + 2 < kBurst ? now.cells[i + 2] : next.cells[i + 2 - kBurst]);
         const Ints word = now.words[i], old = now.topics[i];
-        const Floats total = weigh(now.cells[i], eta_of(word), word == previous_word, drawn, old);
+        const Floats total =
+            weigh(now.cells[i], etas_of(round_.weights, word), word == previous_word, drawn, old);
         const Bits place = splat<Bits>(uint32_t(first + i));
         drawn = search(total * uniforms(key_low_, key_high_, place, 0));
         drawn = lengths_ > first + i ? drawn : old;
         now.topics[i] = drawn;
         previous_word = word;
-        log(moves, word, old, drawn);
+        append(moves, (Bits)word, (Bits)old | (Bits)drawn << 16,
+               ~equal_bits(old, drawn) & ((1u << kWidth) - 1));
       }
       write(first, now);
     }
@@ -77,9 +80,9 @@ class Lanes {
       TopicState& topic = state_[k];
       topic.in_document = counts_at_start_[k] = to_floats(load<Ints>(counts[k]));
       topic.in_word = Floats{};
-      double totals[kWidth];
-      for (double& one : totals) one = round_.weights.totals[k];
-      topic.elsewhere = less_own(totals, load<Ints>(counts[k]), round_.weights.eta_sum);
+      const Weights& weights = round_.weights;
+      topic.elsewhere =
+          to_floats(weights.totals[k] - load<Ints>(counts[k])) + weights.remainders[k];
     }
   }
 
@@ -124,11 +127,6 @@ class Lanes {
     }
   }
 
-  BRISKLDA_INLINE Floats eta_of(Ints word) const {
-    const float* eta = round_.weights.eta;
-    return eta ? look_up(eta, INT32_MAX, word) : splat<Floats>(round_.weights.common_eta);
-  }
-
   // Puts the previous token back, takes this one out, and leaves the weights' running sums.
   // Where the word repeats, the lane keeps its own copy of the row, with its own moves in it.
   BRISKLDA_INLINE Floats weigh(const uint32_t* cells, Floats eta, Ints repeats, Ints put_back,
@@ -167,13 +165,6 @@ class Lanes {
       count = state_[k].running_sum <= target ? count + 1 : count;
     }
     return count;
-  }
-
-  static BRISKLDA_INLINE void log(Moves& moves, Ints word, Ints old, Ints drawn) {
-    const uint32_t moved = equal_bits(old, drawn) ^ ((1u << kWidth) - 1);
-    store(moves.words + moves.size, selected((Bits)word, moved));
-    store(moves.slots + moves.size, selected((Bits)old | (Bits)drawn << 16, moved));
-    moves.size += __builtin_popcount(moved);
   }
 
   void report_shift(Ints last_drawn) const {

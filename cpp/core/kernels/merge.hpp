@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../kernels.hpp"
-#include "simd.hpp"
+#include "entries.hpp"
 
 namespace brisklda {
 namespace {
@@ -23,9 +23,7 @@ BRISKLDA_INLINE void select_part(const Moves& all, int part, int n_parts, Moves&
   for (; i + kWidth <= all.size; i += kWidth) {
     const Bits words = load<Bits>(all.words + i);
     const uint32_t chosen = equal_bits((Ints)part_of(words, n_parts), splat<Ints>(part));
-    store(mine.words + mine.size, selected(words, chosen));
-    store(mine.slots + mine.size, selected(load<Bits>(all.slots + i), chosen));
-    mine.size += __builtin_popcount(chosen);
+    append(mine, words, load<Bits>(all.slots + i), chosen);
   }
   for (; i < all.size; ++i) {
     mine.words[mine.size] = all.words[i];
@@ -110,12 +108,9 @@ class Merger {
   BRISKLDA_INLINE void add_entry(Rank word, uint32_t topic) const {
     uint32_t* row = row_of(word);
     const int length = rows_.sparse[word].length;
-    for (int slot = 0; slot < length; slot += kWidth) {
-      const Ints topics = (Ints)(load<Bits>(row + slot) >> 16);
-      if (const uint32_t found = equal_bits(topics, splat<Ints>(int(topic)))) {
-        ++row[slot + __builtin_ctz(found)];
-        return;
-      }
+    if (const int slot = find_topic(row, length, topic); slot >= 0) {
+      ++row[slot];
+      return;
     }
     const Bits entry = splat<Bits>(topic << 16 | 1);
     Bits before{};

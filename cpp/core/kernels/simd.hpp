@@ -79,14 +79,8 @@ BRISKLDA_INLINE Ints lane_numbers() { return Ints{BRISKLDA_QUADS(0, 1, 2, 3)}; }
 BRISKLDA_INLINE Floats to_floats(Ints v) { return __builtin_convertvector(v, Floats); }
 BRISKLDA_INLINE Floats to_floats(Bits below_2_31) { return to_floats((Ints)below_2_31); }
 
+using Longs = uint64_t __attribute__((vector_size(4 * kWidth)));
 using Doubles = double __attribute__((vector_size(8 * kWidth)));
-
-// (totals - own) + extra, rounded last, so that a tiny `extra` survives where totals == own.
-BRISKLDA_INLINE Floats less_own(const double* totals, Ints own, double extra) {
-  Doubles all;
-  std::memcpy(&all, totals, sizeof all);
-  return __builtin_convertvector(all - __builtin_convertvector(own, Doubles) + extra, Floats);
-}
 
 // sums += a - b, in doubles.
 BRISKLDA_INLINE void add_differences(double* sums, Floats a, Floats b) {
@@ -94,6 +88,15 @@ BRISKLDA_INLINE void add_differences(double* sums, Floats a, Floats b) {
   std::memcpy(&all, sums, sizeof all);
   all += __builtin_convertvector(a, Doubles) - __builtin_convertvector(b, Doubles);
   std::memcpy(sums, &all, sizeof all);
+}
+
+// The number of the lowest set bit; some number if there is none.
+BRISKLDA_INLINE uint32_t lowest_bit(uint32_t bits) {
+#ifdef __BMI__
+  return _tzcnt_u32(bits);
+#else
+  return __builtin_ctz(bits | 1u << 31);
+#endif
 }
 
 // One bit a lane, from the result of a comparison.
@@ -157,28 +160,6 @@ BRISKLDA_INLINE Bits shift_in(Bits before, Bits v) {
   return BRISKLDA_SHUFFLE(before, v, BRISKLDA_QUADS(W - 1, W, W + 1, W + 2));
 }
 
-// table[index] in each lane, for indices up to `last`. The table is padded to a multiple of 64.
-BRISKLDA_INLINE Floats look_up(const float* table, [[maybe_unused]] int last, Ints index) {
-#if defined(__AVX512F__)
-  const auto at = (__m512i)index;
-  if (last >= 512) return _mm512_i32gather_ps(at, table, 4);
-  // Permuting through a short table beats a gather, which loads lane by lane.
-  const __mmask16 upper = _mm512_test_epi32_mask(at, _mm512_set1_epi32(32));
-  const auto among_64 = [&](const float* t) {
-    return _mm512_mask_blend_ps(
-        upper, _mm512_permutex2var_ps(load<Floats>(t), at, load<Floats>(t + 16)),
-        _mm512_permutex2var_ps(load<Floats>(t + 32), at, load<Floats>(t + 48)));
-  };
-  Floats found = among_64(table);
-  for (int k = 64; k <= last; k += 64) found = index >= k ? among_64(table + k) : found;
-  return found;
-#elif defined(__AVX2__)
-  return _mm256_i32gather_ps(table, (__m256i)index, 4);
-#else
-  return Floats{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
-#endif
-}
-
 // Transposes the 4 x 4 matrix in each 128-bit part of four vectors.
 BRISKLDA_INLINE void transpose_quads(Ints (&v)[4]) {
   constexpr int W = kWidth;
@@ -221,7 +202,7 @@ BRISKLDA_INLINE Line running_sums(Line line) {
   constexpr int W = kWidth;
   const Floats zero{};
   for (Floats& v : line.part) {
-    v += BRISKLDA_SHUFFLE(v, zero, BRISKLDA_QUADS(W, 0, W, 2));
+    v += (Floats)((Longs)v << 32);
     v += BRISKLDA_SHUFFLE(v, zero, BRISKLDA_QUADS(W, W, 1, 1));
   }
   Floats* v = line.part;

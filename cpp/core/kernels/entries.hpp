@@ -1,0 +1,52 @@
+// Vector operations on the table's rows and on the log of moves.
+#pragma once
+
+#include "simd.hpp"
+
+namespace brisklda {
+namespace {
+
+BRISKLDA_INLINE Floats etas_of(const Weights& weights, Ints words) {
+  Floats etas = splat<Floats>(weights.common_eta);
+  if (weights.eta) {
+    for (int lane = 0; lane < kWidth; ++lane) etas[lane] = weights.eta[words[lane]];
+  }
+  return etas;
+}
+
+// The slot of a topic in a sparse row, or -1.
+BRISKLDA_INLINE int find_topic(const uint32_t* row, int length, int topic) {
+  for (int slot = 0; slot < length; slot += kWidth) {
+    const Ints topics = (Ints)(load<Bits>(row + slot) >> 16);
+    if (const uint32_t found = equal_bits(topics, splat<Ints>(topic)))
+      return slot + lowest_bit(found);
+  }
+  return -1;
+}
+
+// Takes one off the topic's count in two vectors of sparse entries, and says which lane had it.
+BRISKLDA_INLINE uint32_t decrement_topic(Bits& first, Bits& second, Ints topic) {
+#ifdef __AVX512F__
+  const auto decrement = [&](Bits& entries) {
+    const __mmask16 own = _mm512_cmpeq_epi32_mask((__m512i)(entries >> 16), (__m512i)topic);
+    entries = (Bits)_mm512_mask_mov_epi32((__m512i)entries, own, (__m512i)(entries - 1));
+    return own;
+  };
+  return _mm512_kunpackw(decrement(second), decrement(first));
+#else
+  const Ints in_first = (Ints)(first >> 16) == topic, in_second = (Ints)(second >> 16) == topic;
+  first += (Bits)in_first;
+  second += (Bits)in_second;
+  return lane_bits(in_first) | lane_bits(in_second) << kWidth;
+#endif
+}
+
+// Logs the lanes that `chosen` names. Writes up to a whole vector past them.
+BRISKLDA_INLINE void append(Moves& moves, Bits words, Bits slots, uint32_t chosen) {
+  store(moves.words + moves.size, selected(words, chosen));
+  store(moves.slots + moves.size, selected(slots, chosen));
+  moves.size += __builtin_popcount(chosen);
+}
+
+}  // namespace
+}  // namespace brisklda

@@ -1,0 +1,103 @@
+// Short floats: the upper 16 bits of a float (bfloat16), and fast ways to look them up.
+#pragma once
+
+#include "simd.hpp"
+
+namespace brisklda {
+namespace {
+
+// Rounding a positive float up to a short one adds less than one part in this many.
+constexpr int kShortSteps = 128;
+
+BRISKLDA_INLINE Floats round_up(Floats x) { return (Floats)(((Bits)x + 0xFFFF) & 0xFFFF0000); }
+BRISKLDA_INLINE Short round_up(float x) { return (__builtin_bit_cast(uint32_t, x) + 0xFFFF) >> 16; }
+
+BRISKLDA_INLINE float to_float(Short x) { return __builtin_bit_cast(float, uint32_t{x} << 16); }
+
+using Halves = uint16_t __attribute__((vector_size(2 * kWidth)));
+
+BRISKLDA_INLINE Bits load_halves(const uint16_t* from) {
+#if defined(__AVX512F__)
+  return (Bits)_mm512_cvtepu16_epi32(load<__m256i>(from));
+#elif defined(__AVX2__)
+  return (Bits)_mm256_cvtepu16_epi32(load<__m128i>(from));
+#else
+  return __builtin_convertvector(load<Halves>(from), Bits);
+#endif
+}
+
+BRISKLDA_INLINE Floats load_shorts(const Short* from) { return (Floats)(load_halves(from) << 16); }
+
+BRISKLDA_INLINE void store_shorts(Short* to, Floats rounded) {
+  store(to, __builtin_convertvector((Bits)rounded >> 16, Halves));
+}
+
+constexpr int kGroup = 64;      // shorts that one permutation chooses among
+constexpr int kMaxGroups = 24;  // past this, gathering lane by lane is faster
+
+#ifdef __AVX512F__
+template <int kGroups>
+BRISKLDA_INLINE __m512i permute_through(const Short* table, __m512i index) {
+  if constexpr (kGroups == 1) {
+    return _mm512_permutex2var_epi16(load<__m512i>(table), index, load<__m512i>(table + 32));
+  } else {
+    constexpr int kLower = 1 << (31 - __builtin_clz(kGroups - 1));
+    return _mm512_mask_blend_epi16(
+        _mm512_test_epi16_mask(index, _mm512_set1_epi16(kLower * kGroup)),
+        permute_through<kLower>(table, index),
+        permute_through<kGroups - kLower>(table + kLower * kGroup, index));
+  }
+}
+#endif
+
+// Two vectors' worth of 16-bit values in one: the first's in the lower halves of the lanes.
+using Packed = uint16_t __attribute__((vector_size(4 * kWidth)));
+
+struct Pair {
+  Floats first, second;
+};
+
+BRISKLDA_INLINE Packed upper_halves(Bits first, Bits second) {
+  return (Packed)(first >> 16 | (second & 0xFFFF0000));
+}
+
+BRISKLDA_INLINE Pair unpack_shorts(Packed shorts) {
+  return {(Floats)((Bits)shorts << 16), (Floats)((Bits)shorts & 0xFFFF0000)};
+}
+
+// table[index] in each lane. The table has kGroups groups, or any number if that is 0. An index
+// past them gives some value of the table.
+template <int kGroups>
+BRISKLDA_INLINE Packed look_up_shorts(const Short* table, Packed index) {
+#ifdef __AVX512F__
+  if constexpr (kGroups > 0) return (Packed)permute_through<kGroups>(table, (__m512i)index);
+#endif
+  const auto gather = [&](Bits at) {
+#if defined(__AVX512F__)
+    return (Bits)_mm512_i32gather_epi32((__m512i)at, table, 2);
+#elif defined(__AVX2__)
+    return (Bits)_mm256_i32gather_epi32(reinterpret_cast<const int*>(table), (__m256i)at, 2);
+#else
+    return Bits{table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
+#endif
+  };
+  return (Packed)((gather((Bits)index & 0xFFFF) & 0xFFFF) | gather((Bits)index >> 16) << 16);
+}
+
+// Calls use.operator()<kGroups>() with the fastest look-up for a table of n shorts.
+template <class Use>
+BRISKLDA_INLINE void with_groups_for([[maybe_unused]] int n, Use use) {
+#ifdef __AVX512F__
+  if (n <= 2 * kGroup) return use.template operator()<2>();
+  if (n <= 4 * kGroup) return use.template operator()<4>();
+  if (n <= 5 * kGroup) return use.template operator()<5>();
+  if (n <= 8 * kGroup) return use.template operator()<8>();
+  if (n <= 12 * kGroup) return use.template operator()<12>();
+  if (n <= 16 * kGroup) return use.template operator()<16>();
+  if (n <= kMaxGroups * kGroup) return use.template operator()<kMaxGroups>();
+#endif
+  use.template operator()<0>();
+}
+
+}  // namespace
+}  // namespace brisklda
