@@ -1,0 +1,174 @@
+"""Documents grouped by a column, such as a year or a region, and the topics' shares in each."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+MAX_GROUPS = 100
+MAX_AUTOMATIC_COLUMNS = 8
+LEAST_SIZE = 5  # of a group that nobody asked for: of each name, and on average
+_RANGES = 10
+_LEAST_POINTS = 6  # of a line; fewer are bars
+_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(-\d\d([ T].*)?)?")
+
+Columns = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """`codes` has each document's group. `places` puts the first groups along an axis."""
+
+    name: str
+    labels: list[str]
+    codes: np.ndarray
+    ordered: bool
+    places: list[float] | None
+
+
+def cell_text(value: Any) -> str:
+    """A value as people would write it; a missing one is blank."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
+def chosen_columns(metadata: Columns, names: Iterable[str]) -> Columns:
+    """The columns of these names, in any letter case."""
+    folded = {name.strip().casefold(): name for name in metadata}
+    chosen = {}
+    for name in names:
+        found = name if name in metadata else folded.get(str(name).strip().casefold())
+        if found is None:
+            known = ", ".join(map(repr, metadata))
+            have = f"the columns are {known}" if known else "the data has no further columns"
+            raise ValueError(f"there is no column {name!r} to group by; {have}")
+        chosen[found] = metadata[found]
+    return chosen
+
+
+def suitable_groupings(metadata: Columns) -> list[Grouping]:
+    """The columns that split the documents into a few large groups: never names or addresses."""
+    found = []
+    for name, values in metadata.items():
+        sample = {cell_text(value).strip() for value in values[:: 1 + len(values) // 1000]} - {""}
+        if len(sample) > 500 and not all(map(_DATE.fullmatch, sample)):
+            continue
+        candidate, n_distinct = _grouping(name, values, LEAST_SIZE)
+        filled = np.count_nonzero(candidate.codes != _blank_code(candidate))
+        named = [label for label in candidate.labels if label not in (_BLANK, _OTHER)]
+        if 1 < n_distinct <= filled / LEAST_SIZE and max(map(len, named), default=101) <= 100:
+            found.append(candidate)
+        if len(found) == MAX_AUTOMATIC_COLUMNS:
+            break
+    return found
+
+
+def grouping(name: str, values: Sequence[Any]) -> Grouping:
+    """Dates by period, numbers by value or range, and anything else by its commonest values."""
+    return _grouping(name, values, 1)[0]
+
+
+def mean_shares(
+    groupings: list[Grouping], chunks: Iterable[np.ndarray], counted: np.ndarray, topics: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each grouping, its groups' sizes and their mean theta, over the `counted` documents."""
+    sums = [np.zeros((len(one.labels), len(topics))) for one in groupings]
+    start = 0
+    for theta in chunks if groupings else ():
+        rows, theta = slice(start, start + len(theta)), theta.take(topics, axis=1)
+        for one, total in zip(groupings, sums, strict=True):
+            cells = counted[rows].astype(float), one.codes[rows], np.arange(len(theta) + 1)
+            total += sparse.csc_matrix(cells, (len(total), len(theta))) @ theta
+        start = rows.stop
+    sizes = [np.bincount(one.codes[counted], minlength=len(one.labels)) for one in groupings]
+    return [(n, total / n.clip(1)[:, None]) for n, total in zip(sizes, sums, strict=True)]
+
+
+_BLANK, _OTHER = "(blank)", "(other)"
+
+
+def _blank_code(one: Grouping) -> int:
+    return len(one.labels) - 1 if one.labels[-1:] == [_BLANK] else -1
+
+
+def _grouping(name: str, values: Sequence[Any], least: int) -> tuple[Grouping, int]:
+    """Names rarer than `least` are pooled. Also gives the number of values or periods before that."""
+    index = {"": 0}
+    texts = (cell_text(value).strip() for value in values)
+    codes = np.fromiter((index.setdefault(text, len(index)) for text in texts), np.int32)
+    distinct, sizes = list(index)[1:], np.bincount(codes, minlength=len(index))
+    dated = bool(distinct) and all(map(_DATE.fullmatch, distinct))
+    numbers = None if dated else _numbers(distinct)
+    if dated:
+        labels, groups, places = _by_period(distinct, int(sizes[1:].sum()))
+    elif numbers is not None:
+        labels, groups, places = _by_number(numbers, sizes[1:])
+    else:
+        labels, groups, places = _by_name(distinct, sizes[1:], least)
+    n_distinct = len(labels) if dated else len({text.casefold() for text in distinct})
+    codes = np.r_[len(labels), groups].astype(np.int16)[codes]
+    line = places if len(places) >= _LEAST_POINTS else None
+    labels += [_BLANK] if sizes[0] else []
+    return Grouping(name, labels, codes, dated or numbers is not None, line), n_distinct
+
+
+def _numbers(texts: list[str]) -> np.ndarray | None:
+    """Codes such as "007" or "1.10" are names: as numbers they could merge with others."""
+    try:
+        numbers = np.array(texts, float)
+    except ValueError:
+        return None
+    coded = any(re.match(r"0\d|\+|-?\d{16}|.*_", text) for text in texts)
+    apart = len(set(numbers)) == len(texts)
+    return numbers if texts and apart and not coded and np.isfinite(numbers).all() else None
+
+
+_Groups = tuple[list[str], np.ndarray, list[float]]  # labels, each value's group, places
+
+
+def _by_period(dates: list[str], n_documents: int) -> _Groups:
+    """Days, months or years: the finest of them that leaves the groups few and large."""
+    most = min(MAX_GROUPS, max(2, n_documents // LEAST_SIZE))
+    for width in (10, 7, 4):
+        periods, groups = np.unique([date[:width] for date in dates], return_inverse=True)
+        if len(periods) <= most and len(set(map(len, periods))) == 1:
+            break
+    if len(periods) > MAX_GROUPS:
+        return _by_number(periods.astype(float)[groups], np.ones(len(dates), int))
+    months = np.array([period[:7] for period in periods], "datetime64[D]").astype(float)
+    days = [int(period[8:] or 0) for period in periods]
+    return periods.tolist(), groups, (months + days).tolist()
+
+
+def _by_number(numbers: np.ndarray, sizes: np.ndarray) -> _Groups:
+    """Each number, or else ranges with about as many documents in each."""
+    values, groups = np.unique(numbers, return_inverse=True)
+    if len(values) <= MAX_GROUPS:
+        return list(map(cell_text, values.tolist())), groups, values.tolist()
+    totals = np.bincount(groups, sizes)
+    parts = _RANGES * (totals.cumsum() - totals) // totals.sum()
+    _, firsts, ranges = np.unique(parts, return_index=True, return_inverse=True)
+    ends = zip(values[firsts].tolist(), values[np.r_[firsts[1:], 0] - 1].tolist(), strict=True)
+    return [" to ".join(map(cell_text, sorted({*pair}))) for pair in ends], ranges[groups], []
+
+
+def _by_name(names: list[str], sizes: np.ndarray, least: int) -> _Groups:
+    """Letter case makes no difference, and the commonest spelling is the label."""
+    folded = [name.casefold() for name in names]
+    spelling = {folded[i]: names[i] for i in np.argsort(sizes, kind="stable")}
+    totals = dict.fromkeys(folded, 0)
+    for key, size in zip(folded, sizes.tolist(), strict=True):
+        totals[key] += size
+    common = sorted((key for key in totals if totals[key] >= least), key=lambda key: -totals[key])
+    pooled = len(totals) > min(len(common), MAX_GROUPS)
+    kept = sorted(common[: MAX_GROUPS - pooled])
+    group_of = {key: group for group, key in enumerate(kept)}
+    groups = np.array([group_of.get(key, len(kept)) for key in folded], int)
+    return [spelling[key] for key in kept] + [_OTHER] * pooled, groups, []

@@ -1,0 +1,61 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from brisklda.report.groups import MAX_GROUPS, grouping, suitable_groupings
+
+
+def labels_of(values):
+    found = grouping("column", values)
+    return [found.labels[code] for code in found.codes]
+
+
+def test_case_and_spaces_make_no_new_group_and_every_kind_of_missing_is_blank():
+    values = ["North", "north ", "North", None, float("nan"), pd.NA, pd.NaT, " ", "nan", "null"]
+    assert labels_of(values) == ["North"] * 3 + ["(blank)"] * 5 + ["nan", "null"]
+
+
+def test_numbers_are_in_numeric_order_and_codes_that_look_like_numbers_stay_apart():
+    assert grouping("n", ["10", "9", 2.0, 2, "-1.5"]).labels == ["-1.5", "2", "9", "10"]
+    assert labels_of(["1.1", "1.10"]) == ["1.1", "1.10"]
+    assert labels_of(["007", "12"]) == ["007", "12"]
+    long_codes = ["90071992547409931", "10071992547409931"]
+    assert labels_of(long_codes) == long_codes
+
+
+def test_many_numbers_fall_into_ranges_of_equal_size_that_hold_them():
+    values = np.random.default_rng(0).permutation(1000) ** 2
+    for value, label in zip(values, labels_of(values.tolist()), strict=True):
+        low, high = map(int, label.split(" to "))
+        assert low <= value <= high
+    assert np.bincount(grouping("n", values.tolist()).codes).tolist() == [100] * 10
+
+
+@pytest.mark.parametrize(("n_days", "width"), [(30, 10), (700, 7), (9000, 4)])
+def test_dates_go_by_the_finest_period_that_makes_few_groups(n_days, width):
+    first = datetime.datetime(1999, 12, 20, 8)
+    dates = [first + datetime.timedelta(days=i % n_days, minutes=i % 7) for i in range(9000)]
+    assert labels_of(dates) == [date.isoformat()[:width] for date in dates]
+    assert (np.diff(grouping("date", dates).places) > 0).all()
+
+
+def test_rare_names_are_pooled():
+    labels = labels_of(["zebra"] * 3 + [f"name{i}" for i in range(300)])
+    assert labels[0] == "zebra" and labels[-1] == "(other)" and len(set(labels)) == MAX_GROUPS
+
+
+def test_only_columns_of_a_few_large_groups_are_picked_unasked():
+    metadata = {
+        "team": ["red", "blue"] * 20,
+        "same": ["x"] * 40,
+        "blank": [None] * 40,
+        "name": [f"name{i}" for i in range(40)],
+        "phone": [5550100 + i for i in range(40)],
+        "contact": ["a@example.org", "b@example.org"] + [""] * 38,
+        "mostly": ["none"] * 35 + [f"{i}@example.org" for i in range(5)],
+    }
+    found = suitable_groupings(metadata)
+    assert [one.name for one in found] == ["team", "mostly"]
+    assert found[1].labels == ["none", "(other)"]
