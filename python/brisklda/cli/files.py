@@ -1,0 +1,73 @@
+"""A command's input and output files."""
+
+from __future__ import annotations
+
+import codecs
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from brisklda.cli.console import Console
+from brisklda.corpus import Corpus
+from brisklda.formats.atomic import atomic_write
+from brisklda.model import LDA, load
+
+MODEL = "model.blda"
+
+_READING = "text_column", "id_column", "sheet", "encoding", "vocabulary"
+_TEXT = "language", "min_df", "max_df", "max_words"
+
+
+def given(args: Namespace, *names: str, **renamed: str) -> dict[str, Any]:
+    """The options that the user gave, as keywords; the library has the defaults of the rest."""
+    options = {name: name for name in names} | renamed
+    values = {keyword: getattr(args, option, None) for keyword, option in options.items()}
+    return {key: value for key, value in values.items() if value is not None and value is not False}
+
+
+def corpus_options(args: Namespace) -> dict[str, Any]:
+    """The keywords of `Corpus.read` and `prepare`."""
+    options = given(args, *_READING, *_TEXT, "phrases", extra_stop_words="stop_words")
+    return options | ({"stop_words": None} if getattr(args, "keep_stop_words", False) else {})
+
+
+def read_corpus(args: Namespace, console: Console, model: LDA | None = None) -> Corpus:
+    """The input, in the model's vocabulary if there is one."""
+    corpus = Corpus.read(args.input, model=model and model.lexicon_, **corpus_options(args))
+    console.say(corpus.summary)
+    return corpus
+
+
+def model_path(args: Namespace) -> Path:
+    """The model named by its file or its folder."""
+    return args.model / MODEL if args.model.is_dir() else args.model
+
+
+def read_model(args: Namespace) -> LDA:
+    """The model, set to the threads asked for."""
+    model = load(model_path(args))
+    model.n_threads = getattr(args, "threads", None)
+    return model
+
+
+def claim(args: Namespace, *paths: Path, replace: bool = False) -> None:
+    """Refuse, before any work, to replace an input, or anything else unless asked to."""
+    inputs = [*given(args, "input", "vocabulary", "stop_words", "seed_words").values()]
+    inputs += [model_path(args)] if "model" in args else []
+    for path in paths:
+        if any(path.exists() and one.exists() and path.samefile(one) for one in inputs):
+            raise ValueError(f"{path} is an input of this command; choose another --out")
+        if blocked := [parent for parent in path.parents if parent.is_file()]:
+            raise ValueError(f"{blocked[0]} is a file, not a folder; choose another --out")
+        if path.exists() and not (args.force or replace):
+            raise FileExistsError(
+                f"{path} already exists; choose another --out, or add --force to replace it"
+            )
+
+
+def write_csv(path: Path, parts: Iterable[bytes]) -> None:
+    """Excel takes a file for UTF-8 only if it starts with the byte order mark."""
+    with atomic_write(path) as temporary, temporary.open("wb") as file:
+        file.write(codecs.BOM_UTF8)
+        file.writelines(parts)
