@@ -27,9 +27,9 @@ int64_t cells_of(int n_topics, int64_t frequency, int64_t dense_from) {
 
 }  // namespace
 
-// A dense row is the faster one once a word has about one topic in eight.
+// Past the lane kernel's range a sparse row is the faster one, even for the commonest words.
 int64_t Table::usual_dense_from(int n_topics) {
-  return n_topics <= kAllDenseTopics ? 0 : int64_t{n_topics} * n_topics / 100;
+  return n_topics <= kAllDenseTopics ? 0 : kSparseLimit;
 }
 
 double Table::bytes_needed(int n_topics, std::span<const int64_t> frequencies, int64_t dense_from) {

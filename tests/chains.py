@@ -1,0 +1,57 @@
+"""Chains of the core with a chosen kernel, and corpora large enough for the rounds."""
+
+import numpy as np
+from scipy import sparse
+
+from brisklda import Corpus, _core
+
+# (the frequency from which a word has a dense row, the fewest documents for the lane kernel)
+KERNELS = {"lanes": (0, 1), "dense": (0, 99), "sparse": (2**16, 99), "mixed": (3, 99)}
+
+
+class RawChain:
+    """`sequential` gives each document a round of its own. Every token is placed at once."""
+
+    def __init__(self, corpus, n_topics, alpha, eta, kernel, sequential=False, seed=0):
+        dense_from, lanes_from = KERNELS[kernel]
+        self.corpus, self.kernel = corpus, kernel
+        self.table = _core.Table(n_topics, corpus.word_counts(), dense_from)
+        self.schedule = _core.Schedule(corpus.offsets, sequential, 0, 1)
+        buffers = (np.zeros(self.schedule.buffer_length, kind) for kind in (np.uint32, np.uint16))
+        self.core = _core.Chain(
+            self.table, self.schedule, corpus.tokens, corpus.offsets, *buffers, seed, 1, lanes_from
+        )
+        self.core.set_priors(np.full(n_topics, alpha, float), np.array(eta, float, ndmin=1))
+        self.core.run(_core.Pass.PLACE, self.schedule.n_rounds, None)
+
+    def sweep(self, n=1):
+        """The topics after `n` more sweeps."""
+        self.core.run(_core.Pass.RESAMPLE, n * self.schedule.n_rounds, None)
+        assert (self.core.lane_tokens > 0) == (self.kernel == "lanes")
+        return self.core.topics(0, len(self.corpus))
+
+
+def corpus_of(documents, n_words):
+    offsets = np.cumsum([0, *map(len, documents)])
+    return Corpus(np.concatenate(documents).astype(int), offsets, n_words)
+
+
+def zipf_corpus(n_documents=1500, mean_length=40, n_words=2000, seed=0):
+    """Uneven lengths, some of them 0, and words that repeat within a document."""
+    rng = np.random.default_rng(seed)
+    offsets = np.cumsum([0, *rng.geometric(1 / (mean_length + 1), n_documents) - 1])
+    tokens = (n_words ** rng.random(offsets[-1])).astype(int) - 1
+    return Corpus(rng.permutation(n_words)[tokens], offsets, n_words)
+
+
+def recount(rows, topics, shape):
+    return sparse.csr_matrix((np.ones(len(topics), np.int64), (rows, topics)), shape)
+
+
+def chain_of(model):
+    with model.reading() as fitted:
+        return fitted.chain()
+
+
+def took_the_fast_path(model):
+    return not chain_of(model).sequential

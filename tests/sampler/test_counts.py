@@ -1,0 +1,100 @@
+"""The counts equal a recount of the assignments, and the likelihood its formula."""
+
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+from scipy.special import gammaln
+
+import planted
+from brisklda import LDA, Corpus
+from brisklda.sampler.table import counts_of
+from chains import KERNELS, RawChain, recount, took_the_fast_path, zipf_corpus
+
+CORPUS = zipf_corpus()
+
+
+def assert_recounted(model):
+    corpus, topics, n_topics = model.corpus_, model.assignments_, model.n_topics
+    documents = np.repeat(np.arange(len(corpus)), np.diff(corpus.offsets))
+    n_wk = recount(corpus.tokens, topics, (len(corpus.vocabulary), n_topics))
+    n_dk = recount(documents, topics, (len(corpus), n_topics))
+    np.testing.assert_array_equal(model.topic_word_counts_, n_wk.T.toarray())
+    np.testing.assert_array_equal(model.doc_topic_counts_, n_dk.toarray())
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("n_topics", [1, 5, 16, 33, 64])
+def test_each_kernel_keeps_the_table_equal_to_a_recount(kernel, n_topics):
+    chain = RawChain(CORPUS, n_topics, 0.1, 0.05, kernel)
+    for _ in range(3):
+        topics = chain.sweep()
+        expected = recount(CORPUS.tokens, topics, (len(CORPUS.vocabulary), n_topics))
+        assert (counts_of(chain.table) != expected).nnz == 0
+        np.testing.assert_array_equal(chain.table.totals(), np.bincount(topics, None, n_topics))
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("n_topics", [7, 65, 129, 1025, 2500])
+def test_results_equal_a_recount(n_topics, exact):
+    model = LDA(n_topics, 4, exact=exact, random_state=0).fit(CORPUS)
+    assert took_the_fast_path(model) != exact
+    assert_recounted(model)
+
+
+@pytest.mark.parametrize("n_topics", [1, 2, 70])
+def test_a_cell_a_document_and_a_word_may_pass_65535(n_topics):
+    counts = np.ones((40, 3), int)
+    counts[3, 1] = 200_000
+    counts[:, 2] = 65_535 // 40
+    model = LDA(n_topics, 3, alpha=1e-3, random_state=0).fit(counts)
+    assert took_the_fast_path(model)
+    assert_recounted(model)
+
+
+@pytest.mark.parametrize("n_documents", [1, 64])
+def test_a_word_may_pass_2_to_the_24(n_documents):
+    each = 2**24 // n_documents + 3
+    counts = np.tile([each, 1], (n_documents, 1))
+    model = LDA(1, 1, random_state=0).fit(counts)
+    assert model.topic_word_counts_.tolist() == [[each * n_documents, n_documents]]
+
+
+def log_joint(n_dk, n_kw, alpha, eta):
+    def log_beta(rows):
+        return (gammaln(rows).sum(axis=-1) - gammaln(rows.sum(axis=-1))).sum()
+
+    eta = np.full(n_kw.shape[1], eta)
+    return (
+        log_beta(n_dk + alpha)
+        - len(n_dk) * log_beta(alpha)
+        + log_beta(n_kw + eta)
+        - len(n_kw) * log_beta(eta)
+    )
+
+
+@pytest.mark.parametrize("n_topics", [1, 6, 150])
+@pytest.mark.parametrize("priors", ["even", "uneven", "auto"])
+def test_the_log_likelihood_matches_scipy(n_topics, priors):
+    rng = np.random.default_rng(0)
+    alpha, eta = {
+        "even": (0.1, 0.01),
+        "uneven": (rng.uniform(0.01, 2, n_topics), rng.uniform(0.01, 2, len(CORPUS.vocabulary))),
+        "auto": ("auto", "auto"),
+    }[priors]
+    model = LDA(n_topics, 60, alpha, eta, 0).fit(CORPUS)
+    assert took_the_fast_path(model)
+    counts = model.doc_topic_counts_, model.topic_word_counts_
+    expected = log_joint(*counts, model.alpha_, model.eta_)
+    assert model.loglikelihood() == pytest.approx(expected, rel=1e-9)
+    assert model.trace_["loglikelihood"][-1] == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("n_topics", [8, 80])
+def test_planted_topics_are_recovered(n_topics):
+    """Even a good chain may merge two topics and split another, so a few are excused."""
+    counts, phi = planted.draw([0.05] * n_topics, 60 * n_topics, 80, 40 * n_topics)
+    model = LDA(n_topics, 200, random_state=0).fit(Corpus.from_matrix(counts))
+    assert took_the_fast_path(model)
+    distances = cdist(model.topic_word_, phi, "cosine")
+    assert np.quantile(distances[linear_sum_assignment(distances)], 0.7) < 0.05

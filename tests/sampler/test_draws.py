@@ -1,0 +1,106 @@
+"""The draws follow the formula: enumerated posteriors, closed forms and the generator."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import posterior
+from brisklda import LDA, _core
+from chains import KERNELS, RawChain, chain_of, corpus_of
+from posterior import DOCUMENTS, EVEN, N_WORDS, UNEVEN, Posterior
+
+each_model = pytest.mark.parametrize("model", [EVEN, UNEVEN], ids=["even", "uneven"])
+TINY = corpus_of(DOCUMENTS, N_WORDS)
+LARGEST_UNIFORM = 1 - 2**-24
+
+
+@each_model
+def test_the_exact_sampler_follows_the_true_posterior(model):
+    fitted = LDA(n_iter=100, exact=True, random_state=0, **model).fit(TINY)
+    samples = [fitted.train(10).assignments_ for _ in range(4000)]
+    assert chain_of(fitted).sequential
+    assert Posterior(DOCUMENTS, n_words=N_WORDS, **model).distance(samples) < 1
+
+
+@each_model
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_each_kernel_follows_the_true_posterior_at_one_document_a_round(kernel, model):
+    chain = RawChain(TINY, **model, kernel=kernel)
+    assert chain.schedule.n_rounds == len(DOCUMENTS)
+    samples = [chain.sweep(10) for _ in range(10_000)]
+    assert Posterior(DOCUMENTS, n_words=N_WORDS, **model).distance(samples) < 1
+
+
+@pytest.mark.parametrize("n_topics", [100, 300, 1000, 1400, 3000])
+@pytest.mark.parametrize("kernel", ["sparse", "mixed"])
+def test_the_posterior_holds_among_many_topics(kernel, n_topics):
+    """All but three topics have a negligible alpha, which leaves the enumerated problem."""
+    chosen = [5, n_topics // 2 + 1, n_topics - 1]
+    alpha = np.full(n_topics, 1e-12)
+    alpha[chosen] = UNEVEN["alpha"]
+    chain = RawChain(TINY, n_topics, alpha, UNEVEN["eta"], kernel)
+    samples = np.array([chain.sweep(10) for _ in range(4000)])
+    assert np.isin(samples, chosen).all()
+    truth = Posterior(DOCUMENTS, n_words=N_WORDS, **UNEVEN)
+    assert truth.distance(np.searchsorted(chosen, samples)) < 1
+
+
+@pytest.mark.parametrize(
+    ("kernel", "n_topics"), [("lanes", 50), ("dense", 50), ("sparse", 90), ("sparse", 1100)]
+)
+def test_long_rows_and_repeats_keep_the_prior_of_a_one_word_vocabulary(kernel, n_topics):
+    """With one word phi is 1, so n_dk is Dirichlet-multinomial. Its row holds most topics."""
+    alpha, length = np.linspace(0.2, 3, n_topics), 70
+    chain = RawChain(corpus_of([[0] * length] * 8, 1), n_topics, alpha, 0.5, kernel)
+    assert chain.schedule.n_rounds == 8
+    topics = np.array([chain.sweep(10) for _ in range(300)]).reshape(-1, length)
+    n_dk = np.array([np.bincount(row, minlength=n_topics) for row in topics])
+    p = alpha / alpha.sum()
+    inflation = (length + alpha.sum()) / (1 + alpha.sum())
+    expected = len(n_dk) * length * p
+    statistic = ((n_dk.sum(axis=0) - expected) ** 2 / expected).sum() / inflation
+    assert statistic < stats.chi2.isf(1e-4, n_topics - 1)
+    squares = ((n_dk - length * p) ** 2).sum(axis=1)
+    variance = (length * p * (1 - p)).sum() * inflation
+    assert abs(squares.mean() - variance) < 4.5 * stats.sem(squares)
+
+
+@pytest.mark.parametrize("kernel", ["dense", "sparse"])
+def test_the_rounding_of_coefficients_leaves_no_bias(kernel):
+    """A vast eta makes p(k) proportional to alpha. Rounded to 16 bits, these two are equal."""
+    alpha, n_words = np.array([1.0002, 1.0076]), 4096
+    corpus = corpus_of(np.arange(n_words)[:, None], n_words)
+    chain = RawChain(corpus, 2, alpha, 2.0**20, kernel)
+    n, ones = 1000 * n_words, sum(int(chain.sweep().sum()) for _ in range(1000))
+    assert stats.binomtest(ones, n, alpha[1] / alpha.sum()).pvalue > 1e-4
+    assert stats.binomtest(ones, n, 0.5).pvalue < 1e-4
+
+
+@pytest.mark.parametrize("isa", _core.instruction_sets())
+def test_extreme_random_numbers_never_pick_a_weight_of_zero(isa, monkeypatch):
+    monkeypatch.setenv("BRISKLDA_ISA", isa)
+    rng = np.random.default_rng(0)
+    for n in [1, 2, 15, 16, 17, 33, 100, 1000] * 20:
+        weights = (10 ** rng.uniform(-20, 5, n) * (rng.random(n) < 0.3)).astype(np.float32)
+        weights[rng.integers(n) // 16 * 16] = 1e-9
+        for u in (0, LARGEST_UNIFORM):
+            for v in (0, LARGEST_UNIFORM):
+                assert weights[_core.draw(weights, u, v)] > 0
+
+
+STREAMS = {
+    "token": lambda i: _core.uniforms(1, 2, 3, 64 * (i + 1), 0)[-64:],
+    "seed": lambda i: _core.uniforms(i, 2, 3, 64, 0),
+    "sweep": lambda i: _core.uniforms(1, i, 3, 64, 0),
+    "document": lambda i: _core.uniforms(1, 2, i, 64, 0),
+    "draw": lambda i: _core.uniforms(1, 2, 3, 64, i),
+}
+
+
+@pytest.mark.parametrize("across", STREAMS)
+@pytest.mark.parametrize("axis", [0, 1])
+def test_neighbouring_random_numbers_are_uniform_and_independent(across, axis):
+    u = np.array([STREAMS[across](i) for i in range(600)]).swapaxes(0, axis)
+    assert u.min() >= 0 and u.max() <= LARGEST_UNIFORM
+    cells = (u[0::2] * 16).astype(int) * 16 + (u[1::2] * 16).astype(int)
+    assert stats.chisquare(np.bincount(cells.ravel(), minlength=256)).pvalue > 1e-4

@@ -1,0 +1,71 @@
+"""One seed gives one model, on any threads, instruction set and storage."""
+
+import numpy as np
+import pytest
+
+from brisklda import LDA, _core
+from brisklda.sampler import chain, machine
+from chains import chain_of, took_the_fast_path, zipf_corpus
+
+CORPUS = zipf_corpus()
+each_kernel = pytest.mark.parametrize("n_topics", [3, 21, 64, 100, 300, 1000, 2000])
+
+
+def fit(n_topics, corpus=CORPUS, n_iter=60, seed=7, scratch=None, **settings):
+    """Long enough to pass the warm-up and to learn the priors."""
+    return LDA(n_topics, n_iter, random_state=seed, **settings).fit(corpus, scratch=scratch)
+
+
+def bits(model):
+    arrays = model.assignments_, model.alpha_, np.array(model.eta_), model.transform(CORPUS[:40])
+    return [array.tobytes() for array in arrays]
+
+
+@pytest.fixture
+def eight_cores(monkeypatch):
+    monkeypatch.setattr(machine, "available_cores", lambda: 8)
+    monkeypatch.setattr(chain, "THREAD_TOKENS", 1)
+
+
+@each_kernel
+def test_threads_change_no_bit(n_topics, eight_cores):
+    one = fit(n_topics, n_threads=1)
+    assert took_the_fast_path(one)
+    for n_threads in (2, 3, 8):
+        model = fit(n_topics, n_threads=n_threads)
+        assert chain_of(model).n_threads == n_threads
+        assert bits(model) == bits(one)
+
+
+@each_kernel
+@pytest.mark.parametrize("exact", [False, True])
+def test_the_instruction_set_changes_no_bit(n_topics, exact, monkeypatch):
+    results = []
+    for isa in _core.instruction_sets():
+        monkeypatch.setenv("BRISKLDA_ISA", isa)
+        model = fit(n_topics, CORPUS[:600], exact=exact)
+        assert chain_of(model).core.isa == isa
+        assert took_the_fast_path(model) != exact
+        results.append(bits(model))
+    assert all(result == results[0] for result in results)
+
+
+def test_an_unknown_instruction_set_is_refused(monkeypatch):
+    monkeypatch.setenv("BRISKLDA_ISA", "mmx")
+    with pytest.raises(ValueError, match="BRISKLDA_ISA is 'mmx'.*baseline"):
+        fit(3)
+
+
+@pytest.mark.parametrize("n_topics", [21, 100])
+def test_assignments_on_disk_change_no_bit(n_topics, tmp_path):
+    assert bits(fit(n_topics, scratch=tmp_path)) == bits(fit(n_topics))
+    assert not any(tmp_path.iterdir())
+
+
+def test_another_seed_gives_another_model():
+    assert np.mean(fit(20, seed=1).assignments_ == fit(20, seed=2).assignments_) < 0.2
+
+
+@pytest.mark.parametrize(("n_documents", "mean_length"), [(10, 5000), (300, 20)])
+def test_a_corpus_too_small_for_the_rounds_is_sampled_exactly(n_documents, mean_length):
+    assert not took_the_fast_path(fit(5, zipf_corpus(n_documents, mean_length), 1))
