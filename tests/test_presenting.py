@@ -26,10 +26,15 @@ def test_the_notebook_view_lists_topics_by_size_as_text(model):
 def test_bars_show_phi_under_the_models_own_numbers_and_words_are_not_mathematics(model):
     figure = model.plot_top_words()
     figure.savefig(io.BytesIO())
-    assert [axes.get_title("left") for axes in figure.axes] == ["Topic 1 (57.1%)", "Topic 0 (42.9%)"]
+    assert [axes.get_title("left") for axes in figure.axes] == [
+        "Topic 1 (57.1%)",
+        "Topic 0 (42.9%)",
+    ]
     (axes,) = model.plot_top_words([0]).axes
     assert [label.get_text() for label in axes.get_yticklabels()] == ["<b>", r"$\nosuch$"]
-    np.testing.assert_allclose([bar.get_width() for bar in axes.patches], [2.01 / 3.04, 1.01 / 3.04])
+    np.testing.assert_allclose(
+        [bar.get_width() for bar in axes.patches], [2.01 / 3.04, 1.01 / 3.04]
+    )
     with pytest.raises(ValueError, match="topic must be from 0 to 1"):
         model.plot_top_words(2)
 

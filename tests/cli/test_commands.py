@@ -30,7 +30,9 @@ def test_infer_gives_every_new_document_a_row(model, run):
     assert "Skipped 1 token" in said.err
     _, *rows = csv.reader(io.StringIO(said.out))
     assert [row[:2] for row in rows] == [["n0", "2"], ["n1", "0"], ["n2", "2"]]
-    np.testing.assert_allclose(np.array(rows)[:, 3:].astype(float), model.transform(texts), atol=1e-6)
+    np.testing.assert_allclose(
+        np.array(rows)[:, 3:].astype(float), model.transform(texts), atol=1e-6
+    )
     run("infer results/model.blda new.csv --out more/new.csv")
     assert Path("more/new.csv").read_text("utf-8-sig") == said.out
 

@@ -10,7 +10,9 @@ from brisklda.cli.docstrings import docstrings, standard_library
 KINDS = ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef
 
 
-@pytest.mark.parametrize("name", ["argparse.py", "statistics.py", "asyncio/tasks.py", "json/__init__.py"])
+@pytest.mark.parametrize(
+    "name", ["argparse.py", "statistics.py", "asyncio/tasks.py", "json/__init__.py"]
+)
 def test_the_patterns_find_the_long_docstrings_that_the_parser_finds(name):
     source = Path(sysconfig.get_path("stdlib"), name).read_text("utf-8")
     nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, KINDS)]

@@ -39,7 +39,9 @@ def test_fit_writes_the_librarys_model_with_its_tables(answers, run):
     assert sorted(os.listdir("results")) == RESULTS
     assert "1,200 documents (1 empty)" in said.err and "40/40" in said.err
     model = LDA(3, 40, random_state=5).fit(Corpus.read("answers.csv"))
-    np.testing.assert_array_equal(brisklda.load("results/model.blda").assignments_, model.assignments_)
+    np.testing.assert_array_equal(
+        brisklda.load("results/model.blda").assignments_, model.assignments_
+    )
 
     rows = table("results/doc_topics.csv")
     assert [row["id"] for row in rows] == ["r0", "'=1+1", *(row[0] for row in answers[2:])]
@@ -50,7 +52,9 @@ def test_fit_writes_the_librarys_model_with_its_tables(answers, run):
     topics = table("results/topics.csv")
     assert [row["topic"] for row in topics] == ["0", "1", "2"]
     assert [row["words"].split(", ")[:5] for row in topics] == model.top_words(5)
-    np.testing.assert_allclose([float(row["coherence"]) for row in topics], model.coherence(), atol=1e-6)
+    np.testing.assert_allclose(
+        [float(row["coherence"]) for row in topics], model.coherence(), atol=1e-6
+    )
     page = Path("results/report.html").read_text("utf-8")
     for word in "葱", "हिन्दी", "café", "null", "nan":
         assert any(word in row["words"].split(", ") for row in topics) and f'"{word}"' in page
@@ -123,7 +127,10 @@ def test_auto_finds_the_planted_number_of_topics(answers, run):
 )
 def test_seed_words_name_and_guide_the_first_topics(answers, run, seeds):
     Path("seeds.txt").write_text(seeds, "utf-8")
-    assert "warning: seed words not in the vocabulary: oboe\n" in run(f"{FIT} --seed-words seeds.txt").err
+    assert (
+        "warning: seed words not in the vocabulary: oboe\n"
+        in run(f"{FIT} --seed-words seeds.txt").err
+    )
     music, fruit, other = table("results/topics.csv")
     assert [music["name"], fruit["name"], other["name"]] == ["music", "fruit", ""]
     assert "flute" in music["words"].split(", ")[:6] and "melon" in fruit["words"].split(", ")[:6]

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-MPIEXEC = shutil.which("mpiexec", path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]))
+MPIEXEC = shutil.which(
+    "mpiexec", path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+)
 pytestmark = pytest.mark.skipif(not (MPIEXEC and find_spec("mpi4py")), reason="there is no MPI")
 
 FIT = "fit answers.csv --topics 3 --iterations 6"

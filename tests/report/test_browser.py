@@ -23,7 +23,9 @@ def show(browser, tmp_path):
     def open_report(model, *args, width=1300, scripts=True, **options):
         model.report(path, *args, **options)
         viewport = {"width": width, "height": 800}
-        contexts.append(browser.new_context(viewport=viewport, offline=True, java_script_enabled=scripts))
+        contexts.append(
+            browser.new_context(viewport=viewport, offline=True, java_script_enabled=scripts)
+        )
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))

@@ -121,7 +121,11 @@ def test_a_saved_model_reports_as_the_live_one_and_without_documents_shows_none(
     model.save(tmp_path / "small", inference_only=True)
     assert contents(brisklda.load(tmp_path / "whole"), texts) == contents(model, texts, by=[])
     topics = contents(brisklda.load(tmp_path / "small"))["topics"]
-    assert [(topic["number"], topic["documents"]) for topic in topics] == [(1, []), (2, []), (0, [])]
+    assert [(topic["number"], topic["documents"]) for topic in topics] == [
+        (1, []),
+        (2, []),
+        (0, []),
+    ]
 
 
 def test_only_the_largest_of_very_many_topics_are_shown(survey, contents, monkeypatch, tmp_path):

@@ -7,8 +7,9 @@ from scipy import sparse
 
 SIDE = 400  # of the square that the map fills
 NEIGHBOURS = 3
-_COVER = 0.22  # the share of the square under circles
-_STEPS = 60
+_COVER = 0.16  # the share of the square under circles
+_ROOM = 18  # between circles, for a line of text
+_STEPS = 240
 
 
 def hellinger(counts: sparse.csr_matrix) -> np.ndarray:
@@ -32,55 +33,56 @@ def circles(distances: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.n
     radii = SIDE * np.sqrt(_COVER * shares / max(shares.sum(), 1e-300) / np.pi).clip(0.006)
     if len(shares) == 1:
         return np.full((1, 2), SIDE / 2), radii
-    points = _embed(_path_lengths(distances))
+    points = _embed(_affinities(distances))
     points = (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(1e-9)
     margin = radii[:, None]
     return _separate(margin + points * (SIDE - 2 * margin), radii), radii
 
 
-def _path_lengths(distances: np.ndarray) -> np.ndarray:
-    """Distances by way of close neighbours.
+def _affinities(distances: np.ndarray) -> np.ndarray:
+    """Symmetric weights that sum to 1, and fall with the rank of each topic's neighbours.
 
-    Nearly all topics are about equally far apart, which no flat map can show. Measured along
-    short links (as in Isomap), they keep their neighbourhoods.
+    Nearly all topics are about equally far apart, which no flat map can show. Ranks can be.
     """
-    from scipy.sparse.csgraph import floyd_warshall
+    others = distances + np.diag(np.full(len(distances), np.inf))
+    ranks = np.array([np.sort(row).searchsorted(row, "right") for row in others])
+    weights = np.exp(-ranks.clip(0, 60) / NEIGHBOURS)
+    np.fill_diagonal(weights, 0)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return (weights + weights.T) / (2 * len(weights))
 
-    linked = np.zeros(distances.shape, bool)
-    np.put_along_axis(linked, nearest(distances), True, axis=1)
-    lengths = distances**4 + 0.02
-    return floyd_warshall(np.where(linked, lengths, 5 * lengths), directed=False)
 
-
-def _embed(lengths: np.ndarray) -> np.ndarray:
-    """Classical scaling, then stress majorisation in which short lengths weigh most."""
-    squares = lengths**2
-    centred = squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares - squares.mean()
-    values, vectors = np.linalg.eigh(centred / 2)
-    points = vectors[:, :-3:-1] * np.sqrt(values[:-3:-1].clip(0))
-    points += np.random.default_rng(0).normal(0, 1e-3, points.shape)  # parts equal topics
-    weights = np.divide(1, squares, out=np.zeros_like(squares), where=squares > 0)
-    for _ in range(_STEPS):
-        pushes = _pushes(points, weights * lengths / _gaps(points))
-        points = (weights @ points + pushes) / weights.sum(axis=1)[:, None]
-    return points
+def _embed(affinities: np.ndarray) -> np.ndarray:
+    """t-SNE (van der Maaten and Hinton 2008), from a fixed start."""
+    n, affinities = len(affinities), affinities.astype(np.float32)
+    points = np.random.default_rng(0).normal(0, 0.01, (n, 2)).astype(np.float32)
+    velocity = np.zeros_like(points)
+    for attraction in np.geomspace(4, 1, _STEPS, dtype=np.float32):
+        closeness = 1 / (1 + _squared_gaps(points))
+        repulsion = closeness / (closeness.sum() - n)
+        forces = _pushes(points, (repulsion - attraction * affinities) * closeness)
+        velocity = 0.8 * velocity + n / 8 * forces
+        points += velocity
+    return points.astype(np.float64)
 
 
 def _separate(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Push overlapping circles apart."""
-    wanted, margin = radii + radii[:, None] + 2, radii[:, None]
+    """Push overlapping circles apart as they grow, which keeps them among their neighbours."""
+    room = min(_ROOM, 0.2 * SIDE / np.sqrt(len(radii)))
+    wanted, margin = radii + radii[:, None] + room, radii[:, None]
     np.fill_diagonal(wanted, 0)
-    for _ in range(_STEPS):
-        gaps = _gaps(points)
-        if (overlaps := (wanted - gaps).clip(0)).max() < 1:
-            break
-        points = (points + _pushes(points, 0.6 * overlaps / gaps)).clip(margin, SIDE - margin)
+    rng = np.random.default_rng(0)
+    for growth in np.linspace(0, 2, _STEPS // 3).clip(0, 1):
+        points = points + rng.normal(0, 0.01, points.shape)  # parts circles that coincide
+        gaps = np.sqrt(_squared_gaps(points) + 1e-12)
+        overlaps = (growth * wanted - gaps).clip(0)
+        points = (points + _pushes(points, 0.5 * overlaps / gaps)).clip(margin, SIDE - margin)
     return points
 
 
-def _gaps(points: np.ndarray) -> np.ndarray:
+def _squared_gaps(points: np.ndarray) -> np.ndarray:
     x, y = points.T
-    return np.sqrt((x - x[:, None]) ** 2 + (y - y[:, None]) ** 2 + 1e-12)
+    return (x - x[:, None]) ** 2 + (y - y[:, None]) ** 2
 
 
 def _pushes(points: np.ndarray, strengths: np.ndarray) -> np.ndarray:

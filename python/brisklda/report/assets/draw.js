@@ -4,7 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const count = (n) => n.toLocaleString("en");
 const percent = (share) => `${(100 * share).toFixed(share && share < 0.00095 ? 2 : 1)}%`;
-const signed = (x, digits) => x.toFixed(digits).replace("-", "−");
+const signed = (x, digits) => Number(x.toFixed(digits)).toFixed(digits).replace("-", "−");
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -29,6 +29,28 @@ const track = (...fills) => html("span", { class: "track" }, ...fills);
 function bar(tag, attributes, label, fills, value) {
   const name = html("span", { class: "clip" }, html("bdi", {}, label));
   return html(tag, { class: "bar", ...attributes }, name, track(...fills), html("span", {}, value));
+}
+
+// A caption beside each of the circles {x, y, r, text} that has room for one, first come first served.
+const CAPTION_SIZE = 12;
+const ruler = document.createElement("canvas").getContext("2d");
+function captions(circles, side) {
+  ruler.font = `${CAPTION_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
+  const h = CAPTION_SIZE / 2 + 1;
+  const placed = [];
+  for (const { x, y, r, text } of circles.filter((circle) => circle.text)) {
+    const w = ruler.measureText(text).width / 2 + 2;
+    const gap = (a, b, half) => Math.max(0, Math.abs(a - b) - half);
+    const free = ([left, top]) =>
+      Math.abs(left - side / 2) + w < side / 2 + 12 &&
+      circles.every((c) => Math.hypot(gap(left, c.x, w), gap(top, c.y, h)) > c.r - 0.5) &&
+      placed.every((other) => gap(left, other.x, w + other.w) || gap(top, other.y, 2 * h));
+    const place = [[x, y + r + h], [x, y - r - h], [x + r + w, y], [x - r - w, y]].find(free);
+    if (place) placed.push({ x: place[0], y: place[1], w, text });
+  }
+  return placed.map(({ x, y, text }) =>
+    svg("text", { class: "caption", x, y, style: `font-size:${CAPTION_SIZE}px` }, text),
+  );
 }
 
 // About `n` round numbers that lie between `low` and `high`.

@@ -4,6 +4,8 @@ const report = JSON.parse(byId("contents").textContent);
 const topicByNumber = new Map(report.topics.map((topic) => [topic.number, topic]));
 const FIRST_DOCUMENTS = 4;
 const FIRST_GROUPS = 15;
+const CAPTIONS = 60;
+const MAP_SIDE = 400;
 const state = {
   topic: report.topics[0],
   step: report.relevances.indexOf(0.6),
@@ -119,7 +121,10 @@ function drawMap() {
       svg("text", { x, y, style: `font-size:${size}px` }, size < 6 ? "" : number),
     );
   });
-  byId("map").replaceChildren(...lines, ...circles);
+  const named = [...new Set([chosen, ...found.keys(), ...related, ...report.topics])].map(
+    (topic, i) => ({ ...topic, text: i < CAPTIONS ? (topic.name ?? wordsOf(topic, 1)[0]) : "" }),
+  );
+  byId("map").replaceChildren(...lines, ...circles, ...captions(named, MAP_SIDE));
   byId("map").classList.toggle("searching", found.size > 0);
   const chips = related.map((topic) => chip(labelOf(topic), () => visit(topic)));
   byId("related").replaceChildren(chips.length ? "Closest:" : "", ...chips);
