@@ -23,7 +23,9 @@ def ten_topics():
     models = {}
     for k in 2, 5, 8, 10, 20:
         # A single chain may stick in a local optimum.
-        starts = [LDA(k, 500, random_state=seed).fit(counts[200:]) for seed in range(7 if k == 10 else 1)]
+        starts = [
+            LDA(k, 500, random_state=seed).fit(counts[200:]) for seed in range(7 if k == 10 else 1)
+        ]
         models[k] = max(starts, key=LDA.loglikelihood)
     return models, counts[:200], phi
 

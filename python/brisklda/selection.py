@@ -143,7 +143,7 @@ class _Trials:
     def __init__(self, train: Corpus, test: Corpus, seeds: list[int], settings: dict) -> None:
         self.train, self.test, self.seeds, self.settings = train, test, seeds, settings
         self.rows: dict[int, tuple[int, float, float, float]] = {}
-        shared = {**settings, "alpha": 1.0, "seed_words": None, "n_iter": 0}
+        shared: dict[str, Any] = {**settings, "alpha": 1.0, "seed_words": None, "n_iter": 0}
         unigram = LDA(1, random_state=0, **shared).fit(train)
         with unigram.reading() as fitted:
             if not seen_in_training(fitted, test).n_tokens:

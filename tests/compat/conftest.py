@@ -21,3 +21,17 @@ def purity():
         return blocks.sum(axis=2).max(axis=0).min()
 
     return measure
+
+
+@pytest.fixture(scope="session")
+def assert_shown():
+    """Checks that pyLDAvis's data gives each topic, in order, these weights for its words."""
+
+    def check(data, weights, vocabulary, first=1):
+        for k, row in enumerate(weights, first):
+            shown = data.topic_info[data.topic_info.Category == f"Topic{k}"]
+            columns = [list(vocabulary).index(word) for word in shown.Term]
+            assert row.argmax() in columns
+            np.testing.assert_allclose(shown.logprob, np.log(row[columns] / row.sum()), atol=1e-4)
+
+    return check

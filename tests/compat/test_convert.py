@@ -15,12 +15,10 @@ def model(counts):
     return LDA(4, 200, random_state=0).fit(Corpus.from_matrix(counts, [f"w{i}" for i in range(60)]))
 
 
-def test_pyldavis_shows_each_topic_under_its_own_number(model, counts):
+def test_pyldavis_shows_each_topic_under_its_own_number(model, counts, assert_shown):
     for data in to_pyldavis(model, n_jobs=1), to_pyldavis(model, counts[:30], n_jobs=1):
         assert data.topic_order == data.topic_coordinates.topics.tolist() == [0, 1, 2, 3]
-        first = data.topic_info.groupby("Category").Term.first()
-        for k, phi in enumerate(model.topic_word_):
-            assert phi[model.vocabulary_.index(first[f"Topic{k}"])] == phi.max()
+        assert_shown(data, model.topic_word_, model.vocabulary_, first=0)
         assert '"Topic0"' in data.to_json()
 
 

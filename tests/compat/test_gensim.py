@@ -118,7 +118,7 @@ def test_top_topics_have_gensims_coherence(model, corpus, texts, dictionary, mea
     assert scores == sorted(scores, reverse=True)
 
 
-def test_coherence_model_and_pyldavis_take_them(model, mallet, corpus, dictionary):
+def test_coherence_model_and_pyldavis_take_them(model, mallet, corpus, dictionary, assert_shown):
     from pyLDAvis.gensim_models import prepare
 
     for ours in model, mallet:
@@ -126,8 +126,7 @@ def test_coherence_model_and_pyldavis_take_them(model, mallet, corpus, dictionar
         a, b = (CoherenceModel(m, corpus=corpus, coherence="u_mass", topn=2) for m in (ours, real))
         assert a.get_coherence() == pytest.approx(b.get_coherence())
         data = prepare(ours, corpus, dictionary, n_jobs=1, sort_topics=False)
-        first = data.topic_info.query("Category == 'Topic1'").Term.iloc[0]
-        assert dict(ours.show_topic(0))[first] == ours.get_topics()[0].max()
+        assert_shown(data, ours.get_topics(), WORDS)
 
 
 def test_log_perplexity_is_in_nats_per_word(corpus, counts):

@@ -6,6 +6,7 @@ import sys
 import unittest
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import SimpleNamespace
 
 import lda as real
 import numpy as np
@@ -23,7 +24,7 @@ LEFT_OUT = {
 
 
 def run_their_tests(path):
-    """The names of the tests that ran, in one of lda's own files, with `lda` meaning ours."""
+    """The number of tests that ran, in one of lda's own files, with `lda` meaning ours."""
     spec = spec_from_file_location(f"lda_{path.stem}", path)
     spec.loader.exec_module(module := module_from_spec(spec))
     assert getattr(module, "lda", lda) is lda and getattr(module, "utils", lda.utils) is lda.utils
@@ -39,8 +40,11 @@ def run_their_tests(path):
 
 
 def test_ldas_own_tests_pass(monkeypatch):
-    monkeypatch.setitem(sys.modules, "lda", lda)
-    monkeypatch.setitem(sys.modules, "lda.utils", lda.utils)
+    # They derive from oslotest's base class, and use nothing of it that unittest's lacks.
+    base = SimpleNamespace(BaseTestCase=unittest.TestCase)
+    stand_ins = {"oslotest": SimpleNamespace(base=base), "oslotest.base": base}
+    for name, module in (stand_ins | {"lda": lda, "lda.utils": lda.utils}).items():
+        monkeypatch.setitem(sys.modules, name, module)
     files = sorted(THEIR_TESTS.glob("test_*.py"))
     n_tests = sum(path.read_text("utf-8").count("def test_") for path in files)
     n_run = sum(run_their_tests(path) for path in files if path.stem not in LEFT_OUT)

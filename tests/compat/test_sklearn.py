@@ -118,13 +118,12 @@ def test_a_grid_search_over_a_pipeline_prefers_the_planted_size(texts):
     assert list(frame) == [f"latentdirichletallocation{k}" for k in range(4)]
 
 
-def test_pyldavis_takes_it(model, texts):
+def test_pyldavis_takes_it(model, texts, assert_shown):
     from pyLDAvis.lda_model import prepare
 
     vectorizer = CountVectorizer()
     data = prepare(model, vectorizer.fit_transform(texts), vectorizer, n_jobs=1, sort_topics=False)
-    first = data.topic_info.query("Category == 'Topic1'").Term.iloc[0]
-    assert model.components_[0, int(first[1:])] == model.components_[0].max()
+    assert_shown(data, model.components_, vectorizer.get_feature_names_out())
 
 
 @pytest.mark.parametrize(
