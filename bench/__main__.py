@@ -6,14 +6,16 @@ import logging
 from argparse import ArgumentParser
 from pathlib import Path
 
-from bench import curves, memory, quality, shapes, speed, transform
+from bench import adapters, coherence, curves, doors, memory, quality, shapes, speed, transform
 from bench.runs import OUT
+
+SUBCOMMANDS = speed, curves, transform, memory, shapes, quality, adapters, coherence, doors
 
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m bench", description=__doc__)
     subcommands = parser.add_subparsers(required=True, metavar="SUBCOMMAND")
-    for module in speed, curves, transform, memory, shapes, quality:
+    for module in SUBCOMMANDS:
         about = (module.__doc__ or "").partition("\n")[0]
         name = module.__name__.removeprefix("bench.")
         command = subcommands.add_parser(name, help=about, description=module.__doc__)

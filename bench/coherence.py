@@ -19,7 +19,7 @@ import numpy as np
 from bench import corpora, options
 from bench.contenders import brisklda_model, installed
 from bench.records import Table
-from bench.runs import OUT, Settings
+from bench.runs import Settings
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -76,12 +76,3 @@ def run(args: Namespace) -> None:
                 figures["largest difference"] = np.abs(scores["gensim"] - scores["brisklda"]).max()
                 cell = {"corpus": name, "K": n_topics, "measure": measure}
                 Table(args.out, "coherence").add(cell, figures)
-
-
-if __name__ == "__main__":
-    command = ArgumentParser(prog="python -m bench.coherence", description=__doc__)
-    command.add_argument("--data", type=Path, metavar="FOLDER", help="default: generate a corpus")
-    command.add_argument("--corpora", nargs="+", metavar="NAME", help="folders within --data")
-    command.add_argument("--out", type=Path, default=OUT, help="default: bench/out")
-    add_options(command)
-    run(command.parse_args())
