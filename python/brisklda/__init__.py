@@ -6,12 +6,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from brisklda.corpus import Corpus
+    from brisklda.corpus import Corpus, prepare
     from brisklda.model import LDA, load
     from brisklda.results import NotFittedError
     from brisklda.selection import select_topics, stability
 
-__all__ = ["LDA", "Corpus", "NotFittedError", "load", "select_topics", "stability"]
+__all__ = ["LDA", "Corpus", "NotFittedError", "load", "prepare", "select_topics", "stability"]
 
 # Names are imported on first use, so that the command line answers --help at once.
 _HOMES = {
@@ -19,6 +19,7 @@ _HOMES = {
     "LDA": "model",
     "NotFittedError": "results",
     "load": "model",
+    "prepare": "corpus",
     "select_topics": "selection",
     "stability": "selection",
 }

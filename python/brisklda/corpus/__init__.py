@@ -3,6 +3,7 @@
 from brisklda.corpus.corpus import Corpus
 from brisklda.corpus.inputs import as_corpus
 from brisklda.corpus.lexicon import Lexicon
+from brisklda.corpus.preparing import prepare
 from brisklda.corpus.summary import Summary
 
-__all__ = ["Corpus", "Lexicon", "Summary", "as_corpus"]
+__all__ = ["Corpus", "Lexicon", "Summary", "as_corpus", "prepare"]

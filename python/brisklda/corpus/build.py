@@ -130,13 +130,12 @@ def text_stream(
     *,
     learn_phrases: bool = False,
     spool: Spool | None = None,
-    folder: str | os.PathLike[str] | None = None,
 ) -> Stream:
     """Tokenise and filter texts, which are read once. The vocabulary is alphabetical."""
     check_collection(texts)
     if not learn_phrases:
         return _filtered(tokenised(texts, tokenizer, spool), tokenizer, filters)
-    with tempfile.TemporaryFile(dir=folder) as file:
+    with tempfile.TemporaryFile(dir=spool.folder if spool else None) as file:
         replay = _record(checked_texts(texts), Spool(file))
         tokenizer = tokenizer.with_phrases_of(replay())
         return _filtered(tokenised(replay(), tokenizer, spool), tokenizer, filters)

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-import copy
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from brisklda.corpus.build import Words, make_tokenizer, text_stream, word_list_stream
 from brisklda.corpus.filters import Filters
-from brisklda.corpus.matrix import is_frame, matrix_stream
-from brisklda.corpus.sequences import LazySequence, Numbered, Rows, select
+from brisklda.corpus.file_reader import MappedFile, is_corpus_file
+from brisklda.corpus.file_writer import write_corpus
+from brisklda.corpus.matrix import counted, is_frame, matrix_stream
+from brisklda.corpus.origin import Origin
+from brisklda.corpus.reading import read_contents, refuse_options
+from brisklda.corpus.rows import chosen_rows, gather
+from brisklda.corpus.sequences import LazySequence, Numbered, select
 from brisklda.corpus.stream import (
     CHUNK_TOKENS,
     LIMIT,
@@ -101,6 +107,8 @@ class Corpus:
         self.n_unknown = n_unknown
         self.notes = list(notes)
         self._word_counts: np.ndarray | None = None
+        self._origin: Origin | None = None
+        self._mapped: MappedFile | None = None
 
     @classmethod
     def from_texts(
@@ -199,6 +207,44 @@ class Corpus:
         return cls.from_stream(matrix_stream(X, vocabulary), X, ids, metadata).nonempty()
 
     @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        text_column: str | None = None,
+        *,
+        model: Any = None,
+        **options: Any,
+    ) -> Corpus:
+        """Read a table, a folder, lines of text or a file of counts, or map a ``.bldc`` file.
+
+        Parameters
+        ----------
+        path : str or path
+            CSV, TSV, Excel, JSON Lines, Parquet, one text per line, a folder of text files, UCI
+            docword, LDA-C, Matrix Market, ``.npz`` or ``.bldc``. Text may be compressed.
+        text_column, id_column : str, optional
+            Needed where they are not obvious. The other columns become `metadata`.
+        sheet, encoding : str, optional
+            Of a workbook, and of a text file.
+        vocabulary : path or sequence of str, optional
+            The words of a file of counts; by default, the file of them that lies beside it.
+        model : LDA or Lexicon, optional
+            Split texts as this model's were split, and give the words its ids.
+        **options
+            For texts, those of `from_texts`, such as `language`.
+        """
+        lexicon = None if model is None else getattr(model, "lexicon_", model)
+        options["text_column"] = text_column
+        if is_corpus_file(path):
+            refuse_options(options, f"{path} is a prepared corpus")
+            file = MappedFile(path)
+            corpus = cls(**file.arguments)
+            corpus._mapped, corpus._origin, corpus._word_counts = file, file.origin, file.counts
+            return corpus if lexicon is None else lexicon.align(corpus)
+        stream, ids, metadata, origin = read_contents(Path(path), lexicon, options)
+        return cls.from_stream(stream, None, ids, metadata).replace(_origin=origin)
+
+    @classmethod
     def from_stream(
         cls,
         stream: Stream,
@@ -243,6 +289,7 @@ class Corpus:
 
     def chunks(self) -> Iterator[Chunk]:
         """The documents as ``(tokens, lengths)``, a bounded number of tokens at a time."""
+        self.verify()
         for start, stop in document_ranges(self.offsets):
             offsets = self.offsets[start : stop + 1]
             yield Chunk(self.tokens[offsets[0] : offsets[-1]], np.diff(offsets))
@@ -263,11 +310,11 @@ class Corpus:
 
     def replace(self, **changes: Any) -> Corpus:
         """The same documents with other attributes, which are not checked."""
-        other = copy.copy(self)
-        vars(other).update(changes)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self) | changes)
         if "tokens" in changes:
             other.tokens.flags.writeable = other.offsets.flags.writeable = False
-            other._word_counts = None
+            other._word_counts = other._mapped = None
         return other
 
     def word_counts(self) -> np.ndarray:
@@ -288,71 +335,49 @@ class Corpus:
         >>> Corpus.from_tokens([["to", "be", "to"]]).to_matrix().toarray().tolist()
         [[2, 1]]
         """
-        from scipy import sparse
+        return counted(self.chunks(), len(self.vocabulary))
 
-        width = len(self.vocabulary)
-        blocks = [sparse.csr_matrix((0, width), dtype=np.int32)]
-        for tokens, lengths in self.chunks():
-            cells = (np.ones(len(tokens), np.int32), tokens.copy(), np.r_[0, lengths.cumsum()])
-            block = sparse.csr_matrix(cells, shape=(len(lengths), width))
-            block.check_format(full_check=True)
-            block.sum_duplicates()
-            blocks.append(block.copy())  # The copy lets go of the room that duplicates took.
-        return sparse.vstack(blocks, format="csr")
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the corpus, with its ids and metadata, as a ``.bldc`` file that `read` maps."""
+        write_corpus(path, self.stream(), self.ids, self.metadata, self._origin)
+
+    def verify(self, share: int = 0, n_shares: int = 1) -> None:
+        """Raise ValueError if the tokens of a mapped file are damaged; processes may share this."""
+        if self._mapped:
+            self._mapped.check_share(share, n_shares)
+
+    @property
+    def has_texts(self) -> bool:
+        """Whether the corpus was read from a file of texts, which `texts` can read again."""
+        return self._origin is not None and self._origin.path.exists()
+
+    def texts(self, rows: Iterable[int]) -> list[str]:
+        """The raw texts of a few documents, read again from their file, which must be unchanged."""
+        if self._origin is None:
+            raise ValueError("this corpus was not read from a file of texts, so it has only words")
+        return self._origin.of_rows(chosen_rows(list(rows), len(self))).texts()
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.verify()  # A copy holds the tokens, and no longer the checksums.
+        return vars(self) | {"_mapped": None}
 
     def __getitem__(self, rows: Any) -> Corpus:
-        chosen = self._rows(rows)
-        if isinstance(chosen, range):
-            offsets = self.offsets[chosen.start : chosen.start + len(chosen) + 1]
-            tokens, offsets = self.tokens[offsets[0] : offsets[-1]], offsets - offsets[0]
-        else:
-            tokens, offsets = self._gather(chosen)
+        chosen = chosen_rows(rows, len(self))
+        if self._mapped:
+            self._mapped.check_documents(chosen)
         return Corpus(
-            tokens,
-            offsets,
+            *gather(self.tokens, self.offsets, chosen),
             self.vocabulary,
             ordered=self.ordered,
             named=self.named,
             tokenizer=self.tokenizer,
             ids=select(self.ids, chosen),
             metadata={name: select(values, chosen) for name, values in self.metadata.items()},
-        )
+        ).replace(_origin=self._origin and self._origin.of_rows(chosen))
 
     def __repr__(self) -> str:
         sizes = (len(self), "document"), (self.n_tokens, "token"), (len(self.vocabulary), "word")
         return f"<Corpus: {', '.join(plural(*size) for size in sizes)}>"
-
-    def _rows(self, rows: Any) -> Rows:
-        """A range of step 1 where the selection can be a view, and else row numbers."""
-        if isinstance(rows, slice):
-            chosen = range(len(self))[rows]
-            return chosen if chosen.step == 1 else np.arange(chosen.start, chosen.stop, chosen.step)
-        numbers = np.atleast_1d(rows)
-        if numbers.ndim > 1 or (numbers.size and numbers.dtype.kind not in "biu"):
-            raise TypeError(f"select documents by a slice, row numbers or a mask, not {rows!r:.60}")
-        if numbers.dtype == bool:
-            if len(numbers) != len(self):
-                raise IndexError(f"the mask has {len(numbers)} values for {len(self)} documents")
-            return np.flatnonzero(numbers)
-        numbers = numbers.astype(np.int64)
-        if (outside := (numbers < -len(self)) | (numbers >= len(self))).any():
-            raise IndexError(f"there is no document {numbers[outside][0]} among {len(self):,}")
-        return np.where(numbers < 0, numbers + len(self), numbers)
-
-    def _gather(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
-        offsets = np.r_[0, lengths.cumsum()]
-        require_memory(4 * int(offsets[-1]), f"a selection of {int(offsets[-1]):,} tokens")
-        tokens = np.empty(offsets[-1], np.int32)
-        for a, b in document_ranges(offsets):
-            if b - a == 1:
-                part = self.tokens[starts[a] : starts[a] + lengths[a]]
-            else:
-                shifts = (starts[a:b] - offsets[a:b]).repeat(lengths[a:b])
-                part = self.tokens[shifts + np.arange(offsets[a], offsets[b])]
-            tokens[offsets[a] : offsets[b]] = part
-        return tokens, offsets
 
     def _column(self, values: Any, name: str) -> Sequence[Any]:
         if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):

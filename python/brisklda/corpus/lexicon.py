@@ -119,6 +119,7 @@ class Lexicon:
         return stream
 
     def _adopt(self, corpus: Corpus) -> Corpus:
+        corpus.verify()
         if corpus.vocabulary is self.vocabulary:
             return corpus
         if self._same_ids(corpus.vocabulary, corpus.named):

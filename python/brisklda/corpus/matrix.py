@@ -1,4 +1,4 @@
-"""From a matrix of counts to tokens."""
+"""From a matrix of counts to tokens, and back."""
 
 from __future__ import annotations
 
@@ -143,6 +143,20 @@ def expand(cells: Cells) -> Iterator[Chunk]:
             part = slice(indptr[first], indptr[last])
             lengths = offsets[first + 1 : last + 1] - offsets[first:last]
             yield Chunk(words[part].repeat(counts[part]), lengths)
+
+
+def counted(chunks: Iterable[Chunk], width: int) -> Any:
+    """The way back: a CSR matrix with a row for each document."""
+    from scipy import sparse
+
+    blocks = [sparse.csr_matrix((0, width), dtype=np.int32)]
+    for tokens, lengths in chunks:
+        cells = (np.ones(len(tokens), np.int32), tokens.copy(), np.r_[0, lengths.cumsum()])
+        block = sparse.csr_matrix(cells, shape=(len(lengths), width))
+        block.check_format(full_check=True)
+        block.sum_duplicates()
+        blocks.append(block.copy())  # The copy lets go of the room that duplicates took.
+    return sparse.vstack(blocks, format="csr")
 
 
 def _frame_values(frame: Any) -> Any:

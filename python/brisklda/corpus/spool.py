@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -11,7 +12,8 @@ import numpy as np
 class Spool:
     """Numbered one-dimensional arrays, kept in `file` if there is one and else in memory."""
 
-    def __init__(self, file: IO[bytes] | None = None) -> None:
+    def __init__(self, file: IO[bytes] | None = None, folder: Path | None = None) -> None:
+        self.folder = folder  # for any further temporary file
         self._file = file
         self._arrays: dict[int, np.ndarray] = {}
         self._places: list[tuple[int, np.dtype, int]] = []
@@ -33,11 +35,15 @@ class Spool:
             return self._arrays[number][start:stop]
         position, dtype, size = self._places[number]
         self._file.seek(position + start * dtype.itemsize)
-        count = (size if stop is None else stop) - start
+        count = (size if stop is None else min(stop, size)) - start
         return np.frombuffer(self._file.read(count * dtype.itemsize), dtype)
 
     def take(self, number: int) -> np.ndarray:
         """An array, for the last time."""
         values = self.get(number)
-        self._arrays.pop(number, None)
+        self.release(number)
         return values
+
+    def release(self, number: int) -> None:
+        """Let go of an array that will not be asked for again."""
+        self._arrays.pop(number, None)
