@@ -21,20 +21,30 @@ def sample_posterior(
     fitted: Fitted, n: int, documents: Any, topics: Any, seed: int
 ) -> PosteriorDraws:
     """`n` draws for the chosen training documents and topics; None chooses all."""
-    topics = np.arange(fitted.n_topics) if topics is None else np.array(topics, int, ndmin=1)
-    n_documents = len(fitted.corpus) if documents is None else np.size(documents)
-    cells = n_documents * fitted.n_topics + len(topics) * fitted.n_words
-    require_memory(8 * (n + 4) * cells, f"{n:,} draws (choose fewer documents or topics)")
-    if documents is None:
-        n_dk = fitted.doc_topic_counts
-    else:
-        rows = [range(len(fitted.corpus))[d] for d in np.array(documents, int, ndmin=1)]
-        n_dk = np.array([fitted.sparse_doc_topic_counts(d, d + 1).toarray() for d in rows])
+    topics = _rows(topics, "topics", fitted.n_topics)
+    # A model for inference only has no corpus to ask, and can still draw phi.
+    none = documents is not None and not np.size(documents)
+    documents = np.arange(0) if none else _rows(documents, "documents", len(fitted.corpus))
+    cells = len(documents) * fitted.n_topics + len(topics) * fitted.n_words
+    require_memory(8 * (n + 4) * cells, f"drawing {n:,} times (choose fewer documents or topics)")
+    n_dk = np.zeros((len(documents), fitted.n_topics))
+    for row, d in zip(n_dk, documents, strict=True):
+        start, stop = fitted.corpus.offsets[d : d + 2]
+        row += np.bincount(fitted.assignments[start:stop], minlength=fitted.n_topics)
     rng = np.random.default_rng(seed)
     return PosteriorDraws(
-        _dirichlet(rng, n, n_dk.reshape(-1, fitted.n_topics) + fitted.priors.alpha),
+        _dirichlet(rng, n, n_dk + fitted.priors.alpha),
         _dirichlet(rng, n, fitted.counts_by_topic[topics].toarray() + fitted.priors.eta),
     )
+
+
+def _rows(chosen: Any, name: str, size: int) -> np.ndarray:
+    rows = np.arange(size) if chosen is None else np.atleast_1d(chosen)
+    if rows.ndim > 1 or (rows.size and rows.dtype.kind not in "iu"):
+        raise TypeError(f"{name} must be a list of row numbers, not {chosen!r:.60}")
+    if (outside := rows[(rows < 0) | (rows >= size)]).size:
+        raise ValueError(f"{name} must be from 0 to {size - 1:,}, not {outside[0]:,}")
+    return rows.astype(np.int64)
 
 
 def _dirichlet(rng: np.random.Generator, n: int, shapes: np.ndarray) -> np.ndarray:

@@ -153,6 +153,13 @@ class Results:
         Returns
         -------
         doc_topic, topic_word : arrays of shape (n, documents, K) and (n, topics, V)
+
+        Examples
+        --------
+        >>> from brisklda import LDA
+        >>> model = LDA(2, n_iter=10).fit([["tea", "milk"], ["oak"]])
+        >>> [draws.shape for draws in model.sample_posterior(500, documents=[1])]
+        [(500, 1, 2), (500, 2, 3)]
         """
         with self.reading() as fitted:
             seed = fitted.recipe.seed if random_state is None else checks.seed_from(random_state)

@@ -49,6 +49,9 @@ class Checkpoint:
             raise self._refusal(
                 f"is the checkpoint of another run, which differs in: {', '.join(others)}"
             )
+        sizes = len(self.corpus.vocabulary), self.recipe.n_topics, self.corpus.n_tokens
+        if (*snapshot.counts.shape, len(snapshot.assignments)) != sizes:
+            raise container.damaged(self.path, "its sizes are not those of its run")
         if snapshot.position > (n_iter, 0):
             raise self._refusal(f"is already past the {n_iter:,} sweeps asked for")
         recipe = replace(self.recipe, seed=snapshot.recipe.seed)

@@ -18,6 +18,7 @@ Allocate = Callable[[int, type], np.ndarray]
 FORMAT, VERSION = "brisklda-model", 1
 _DTYPES = {"U8": np.uint8, "U16": np.uint16, "I32": np.int32, "I64": np.int64, "F64": np.float64}
 _MAX_HEADER = 1 << 16
+_LABEL_END = 64  # The name of the format lies within so many bytes of the start.
 
 
 def write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
@@ -40,9 +41,11 @@ def read(path: Path, allocate: Allocate | None = None) -> dict[str, np.ndarray]:
         size = os.fstat(file.fileno()).st_size
         header_size = int.from_bytes(file.read(8), "little")
         header = file.read(min(header_size, _MAX_HEADER))
-        if FORMAT.encode() not in header and size >= 64:
+        if size < _LABEL_END:
+            raise ValueError(f"{path} is truncated, or is not a model: it has only {size} bytes")
+        if FORMAT.encode() not in header:
             raise ValueError(f"{path} is not a brisklda model file, or its start is damaged")
-        if size < 64 or len(header) < header_size <= _MAX_HEADER and _is_text(header):
+        if len(header) < header_size <= _MAX_HEADER and _is_text(header):
             raise ValueError(f"{path} is truncated: it has only {size} bytes")
         checksum, places = _parse(path, header)
         length = 8 + header_size + sum(end - begin for begin, end, _, _ in places)

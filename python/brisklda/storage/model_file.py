@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -29,7 +29,10 @@ _SWITCHES = "exact", "warm_up", "learn_alpha", "learn_eta"
 
 def write(path: Path, snapshot: Snapshot, settings: dict[str, Any]) -> None:
     """Save a model, with those of the arguments of `LDA` that belong to it."""
-    container.write(path, to_arrays(snapshot, settings={name: settings[name] for name in SETTINGS}))
+    kept = {name: settings[name] for name in SETTINGS}
+    if isinstance(seeds := kept["seed_words"], Mapping):
+        kept["seed_words"] = {str(name): words for name, words in seeds.items()}
+    container.write(path, to_arrays(snapshot, settings=kept))
 
 
 def read(path: Path) -> tuple[Snapshot, dict[str, Any]]:
@@ -54,12 +57,7 @@ def checking(path: Path) -> Iterator[None]:
 
 def to_arrays(snapshot: Snapshot, **extra: Any) -> Arrays:
     """`extra` goes into the description."""
-    lexicon, recipe, priors, corpus = (
-        snapshot.lexicon,
-        snapshot.recipe,
-        snapshot.priors,
-        snapshot.corpus,
-    )
+    lexicon, recipe, priors = snapshot.lexicon, snapshot.recipe, snapshot.priors
     about = {
         **{name: getattr(recipe, name) for name in vars(recipe) if name != "base"},
         "position": snapshot.position,
@@ -71,7 +69,7 @@ def to_arrays(snapshot: Snapshot, **extra: Any) -> Arrays:
     arrays = {"alpha": priors.alpha, "eta": priors.eta, **_split("counts", snapshot.counts)}
     if snapshot.assignments is not None:
         arrays["assignments"] = snapshot.assignments
-    if corpus is not None:
+    if (corpus := snapshot.corpus) is not None:
         arrays |= {"tokens": corpus.tokens, "offsets": corpus.offsets}
         numbered = isinstance(corpus.ids, range) and corpus.ids == range(len(corpus))
         about |= {"ordered": corpus.ordered, "ids": None if numbered else list(corpus.ids)}
@@ -86,7 +84,9 @@ def _plain(value: Any) -> Any:
         return sorted(value)
     if hasattr(value, "tolist") and not isinstance(value, np.datetime64):
         return value.tolist()
-    return dict(value) if hasattr(value, "keys") else str(value)
+    if hasattr(value, "keys"):
+        return dict(value)
+    return list(value) if isinstance(value, Collection) and type(value) is not bytes else str(value)
 
 
 def _split(name: str, counts: sparse.csr_matrix) -> Arrays:
@@ -126,6 +126,9 @@ def from_arrays(arrays: Arrays) -> tuple[Snapshot, dict[str, Any]]:
     assignments = arrays.get("assignments")
     _require(assignments is None or _all_below(assignments, np.uint16, n_topics), "the assignments")
     corpus = _corpus(about, arrays, lexicon) if "tokens" in arrays else None
+    if corpus is not None:
+        n_tokens = _total(counts) - (0 if base is None else _total(base))
+        _require(n_tokens == corpus.n_tokens, "the total of the counts")
     priors = Priors(alpha, eta, trace)
     return Snapshot(lexicon, recipe, priors, (sweeps, rounds), counts, corpus, assignments), about
 
@@ -133,6 +136,10 @@ def from_arrays(arrays: Arrays) -> tuple[Snapshot, dict[str, Any]]:
 def _require(holds: Any, part: str) -> None:
     if not holds:
         raise ValueError(part)
+
+
+def _total(counts: sparse.csr_matrix) -> int:
+    return int(counts.data.sum(dtype=np.int64))
 
 
 def _all_below(values: np.ndarray, dtype: Any, limit: int) -> bool:
