@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ class LDA(Judging, Presenting):
     exact : bool
         Plain sequential Gibbs sampling, on one thread and with no warm-up.
     warm_up : bool
-        Start with a larger eta and lower it over the first sweeps, which converges sooner.
+        Sample the first sweeps with larger priors, which converges sooner.
     tol : float, optional
         Stop once the log likelihood per token gains less than this in 50 sweeps.
     seed_words : mapping from names to lists of words, optional
@@ -173,7 +174,7 @@ class LDA(Judging, Presenting):
     def _watch(self, callback: Callback | None) -> training.Watch:
         if callback is not None and not callable(callback):
             raise TypeError(f"callback must be a function of the model, not {callback!r:.60}")
-        if self.tol is not None and not (isinstance(self.tol, (int, float)) and self.tol >= 0):
+        if self.tol is not None and not (isinstance(self.tol, Real) and self.tol >= 0):
             raise ValueError(f"tol must be None or a number from 0, not {self.tol!r:.60}")
         after_sweep = None if callback is None else lambda: callback(self)
         return training.Watch(self.progress, after_sweep, self.tol)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from brisklda.corpus import Corpus, Lexicon
+from brisklda.sampler.machine import Machine
 from brisklda.sampler.state import Recipe
 
 SeedWords = Mapping[str, Iterable[str]]
@@ -53,6 +54,32 @@ def seeded(recipe: Recipe, seed_words: SeedWords, corpus: Corpus, lexicon: Lexic
         topic_names=tuple(map(str, seed_words)),
         missing_seed_words=tuple(missing),
     )
+
+
+def first_topics(corpus: Corpus, recipe: Recipe, machine: Machine) -> np.ndarray:
+    """A topic for each token: a seeded one in documents rich in its seeds, and else any other.
+
+    From an unguided start a theme can form in some other topic, and then the seeds cannot move it.
+    """
+    assert recipe.base is not None
+    n_seeded, n_topics = len(recipe.topic_names), recipe.n_topics
+    seeds = (recipe.base[:, :n_seeded] > 0).astype(np.float64)
+    per_usual = sparse.diags(corpus.n_tokens / np.maximum(1, seeds.T @ corpus.word_counts()))
+    # RandomState, unlike Generator, gives the same stream in every release of NumPy.
+    rng = np.random.RandomState(divmod(recipe.seed, 2**32))
+    topics, done = machine.array(corpus.n_tokens, np.uint16), 0
+    for tokens, lengths in corpus.chunks():
+        cells = 1 / lengths.repeat(lengths), tokens, np.r_[0, lengths.cumsum()]
+        shares = sparse.csr_matrix(cells, (len(lengths), seeds.shape[0]))
+        lifts = shares @ seeds @ per_usual  # how many times its usual share of a topic's seeds
+        lift = lifts.max(axis=1).toarray().ravel().repeat(lengths)
+        guided = np.asarray(lifts.argmax(axis=1)).ravel().repeat(lengths)
+        others = rng.randint(n_seeded % n_topics, n_topics, len(tokens), np.int32)
+        topics[done : done + len(tokens)] = np.where(
+            rng.rand(len(tokens)) * lift > 1, guided, others
+        )
+        done += len(tokens)
+    return topics
 
 
 def _word_id(word: str, lexicon: Lexicon) -> int | None:

@@ -14,8 +14,9 @@ from brisklda.fitted import Fitted
 from brisklda.sampler.chain import Chain
 from brisklda.sampler.likelihood import Statistics
 from brisklda.sampler.machine import Machine
-from brisklda.sampler.priors import LEARN_FROM, WARM_UP_SWEEPS, learn_alpha, learn_eta, warm_eta
+from brisklda.sampler.priors import LEARN_FROM, learn_alpha, learn_eta, steady_until, warmed
 from brisklda.sampler.state import Priors, Recipe
+from brisklda.seeding import first_topics
 from brisklda.storage.checkpoint import Checkpoint
 
 REVIEW_EVERY = 10  # sweeps between entries of the trace, and between changes of learned priors
@@ -38,7 +39,10 @@ def start(
     """A new chain with every token placed."""
     chain = Chain(corpus, recipe, machine)
     fitted = Fitted(lexicon, recipe, priors, chain, machine)
-    chain.place(priors.alpha, _eta_for(fitted, 0))
+    if recipe.topic_names and not recipe.batch:
+        chain.restore(first_topics(corpus, recipe, machine), (0, 0))
+    else:
+        chain.place(_priors_for(fitted, 0))
     return fitted
 
 
@@ -61,25 +65,30 @@ def _run(fitted: Fitted, until: int, watch: Watch) -> None:
     with _progress_bar(fitted, until, watch.progress) as show_progress:
         _review(fitted)
         while (sweeps := chain.position[0]) < until and not agree(_converged(fitted, watch.tol)):
-            warming = fitted.recipe.warm_up and sweeps < WARM_UP_SWEEPS
-            step = 1 if warming or watch.after_sweep else REVIEW_EVERY - sweeps % REVIEW_EVERY
-            eta = _eta_for(fitted, sweeps + 1)
+            to_review = REVIEW_EVERY - sweeps % REVIEW_EVERY
+            stop = min(until, sweeps + (1 if watch.after_sweep else to_review))
+            stop = int(min(stop, steady_until(sweeps + 1)))
             fitted.forget_results()
-            for _ in chain.resample(fitted.priors.alpha, eta, min(sweeps + step, until)):
+            for _ in chain.resample(_priors_for(fitted, sweeps + 1), stop):
                 show_progress()
                 if watch.checkpoint:
                     watch.checkpoint.save_if_due(fitted)
                     fitted.forget_results()
             _review(fitted)
-            if watch.after_sweep and agree(watch.after_sweep() is True):
+            if watch.after_sweep and agree(_is_true(watch.after_sweep())):
                 break
 
 
-def _eta_for(fitted: Fitted, sweep: int) -> np.ndarray:
+def _is_true(answer: object) -> bool:
+    """Only a real True stops training: a callback may end in a call that returns anything."""
+    return answer is True or answer is np.True_
+
+
+def _priors_for(fitted: Fitted, sweep: int) -> Priors:
     if not fitted.recipe.warm_up:
-        return fitted.priors.eta
-    mean_count = fitted.corpus.n_tokens / (fitted.n_topics * fitted.n_words)
-    return warm_eta(fitted.priors.eta, sweep, mean_count)
+        return fitted.priors
+    per_topic = fitted.corpus.n_tokens / fitted.n_topics
+    return warmed(fitted.priors, sweep, per_topic / len(fitted.corpus), per_topic / fitted.n_words)
 
 
 def _review(fitted: Fitted) -> None:
@@ -126,5 +135,6 @@ def _progress_bar(fitted: Fitted, until: int, wanted: bool | str) -> Iterator[Ca
         bar.set_postfix_str(f"log likelihood per token {per_token:.3f}", refresh=False)
         bar.update(chain.position[0] - bar.n)
 
-    with tqdm(total=until, initial=chain.position[0], unit="sweep", delay=int(automatic)) as bar:
+    pace = {"delay": int(automatic), "mininterval": 0.1 if watched else 10}
+    with tqdm(total=until, initial=chain.position[0], unit="sweep", **pace) as bar:
         yield show

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-import posterior
 from brisklda import LDA, _core
 from chains import KERNELS, RawChain, chain_of, corpus_of
 from posterior import DOCUMENTS, EVEN, N_WORDS, UNEVEN, Posterior

@@ -11,7 +11,7 @@ from brisklda.corpus import Corpus
 from brisklda.corpus.stream import document_ranges
 from brisklda.resources import require_memory
 from brisklda.sampler.machine import Machine, usable_threads
-from brisklda.sampler.state import Recipe
+from brisklda.sampler.state import Priors, Recipe
 from brisklda.sampler.table import make_table, table_bytes, word_totals
 
 # A corpus below either size cannot fill the rounds, and is sampled sequentially.
@@ -33,6 +33,8 @@ class Chain:
     def __init__(self, corpus: Corpus, recipe: Recipe, machine: Machine) -> None:
         self.corpus, self.machine = corpus, machine
         cluster = machine.cluster
+        corpus.verify(cluster.number, cluster.size)
+        cluster.join(np.zeros(1))  # no one reads tokens until every share has been verified
         lengths, times = np.unique(np.diff(corpus.offsets), return_counts=True)
         self.length_histogram = np.column_stack([0 * lengths, lengths, times])[lengths > 0]
         self.sequential = (
@@ -79,9 +81,9 @@ class Chain:
         sweep, round_in_sweep = divmod(self.core.round, self.n_rounds)
         return sweep - 1, round_in_sweep
 
-    def place(self, alpha: np.ndarray, eta: np.ndarray) -> None:
+    def place(self, priors: Priors) -> None:
         """Draw each token's first topic from the tokens that came before it."""
-        self._finish_pass(_core.Pass.PLACE, alpha, eta)
+        self._finish_pass(_core.Pass.PLACE, priors)
 
     def restore(self, assignments: np.ndarray, position: tuple[int, int]) -> None:
         """Continue from assignments in reading order."""
@@ -89,17 +91,17 @@ class Chain:
         if round_in_sweep >= self.n_rounds:
             raise ValueError(f"the chain stopped in round {round_in_sweep} of {self.n_rounds}")
         self.core.set_topics(assignments)
-        self._finish_pass(_core.Pass.REPLAY, np.ones(len(self.table.totals())), np.ones(1))
+        self._finish_pass(_core.Pass.REPLAY, Priors(np.ones(len(self.table.totals())), np.ones(1)))
         self.core.round = (sweeps + 1) * self.n_rounds + round_in_sweep
 
-    def _finish_pass(self, kind: _core.Pass, alpha: np.ndarray, eta: np.ndarray) -> None:
-        self.core.set_priors(alpha, eta)
+    def _finish_pass(self, kind: _core.Pass, priors: Priors) -> None:
+        self.core.set_priors(priors.alpha, priors.eta)
         for _ in self._calls(kind, 0):
             pass
 
-    def resample(self, alpha: np.ndarray, eta: np.ndarray, until: int) -> Iterator[None]:
+    def resample(self, priors: Priors, until: int) -> Iterator[None]:
         """Run until that many sweeps are complete, yielding now and then."""
-        self.core.set_priors(alpha, eta)
+        self.core.set_priors(priors.alpha, priors.eta)
         return self._calls(_core.Pass.RESAMPLE, until)
 
     def _calls(self, kind: _core.Pass, until: int) -> Iterator[None]:

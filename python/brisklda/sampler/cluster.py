@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,11 @@ import numpy as np
 
 T = TypeVar("T")
 Changes = tuple[np.ndarray, np.ndarray, np.ndarray]
+Describe = Callable[[BaseException], str]
+
+
+def _described(error: BaseException) -> str:
+    return "".join(traceback.format_exception_only(error)).strip()
 
 
 class Cluster:
@@ -34,13 +40,15 @@ class Cluster:
         return value
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def together(self, describe: Describe = _described) -> Iterator[None]:
         """Work in which an error on one process must not leave the others waiting."""
         yield
 
 
 class MpiCluster(Cluster):
     """The ranks of an mpi4py communicator."""
+
+    _watched = False  # by an outer `together`, whose callers tidy up and reword an error first
 
     def __init__(self, comm: Any) -> None:
         self.comm = comm
@@ -68,16 +76,22 @@ class MpiCluster(Cluster):
         return self.comm.bcast(value)
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def together(self, describe: Describe = _described) -> Iterator[None]:
+        if self.size == 1 or MpiCluster._watched:
+            yield
+            return
+        MpiCluster._watched = True
         try:
             yield
         except BaseException as error:
-            if self.size == 1:
-                raise
-            message = "".join(traceback.format_exception_only(error)).strip()
-            print(f"brisklda: rank {self.number}: {message}", file=sys.stderr, flush=True)
+            time.sleep(2 if self.number else 0)  # an error that all ranks meet is told once
+            message = f"brisklda: error on rank {self.number}: {describe(error)}"
+            print(message, file=sys.stderr, flush=True)
+            time.sleep(0.5)  # on an abort, mpiexec drops what it has not passed on yet
             self.comm.Abort(1)
             raise
+        finally:
+            MpiCluster._watched = False
 
 
 def cluster_of(comm: Any) -> Cluster:

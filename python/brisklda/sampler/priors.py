@@ -1,4 +1,4 @@
-"""How the priors change as a chain runs: eta's warm-up, then learning.
+"""How the priors change as a chain runs: a warm-up, then learning.
 
 Both depend on the absolute sweep number, and use only arithmetic that IEEE 754 fixes to the bit.
 """
@@ -10,31 +10,42 @@ import math
 import numpy as np
 
 from brisklda import _core
+from brisklda.sampler.state import Priors
 
 FIRST_ALPHA, FIRST_ETA = 0.1, 0.01  # where learned priors start
 FLOOR, CEILING = 1e-5, 1e3  # of learned priors
 LEARN_FROM = 50  # the sweep
 FIXED_POINT_STEPS = 5
 
-WARM_UP_HALVINGS = 5
-WARM_UP_SWEEPS = 2**WARM_UP_HALVINGS
-WARM_ETA = 0.3
-WARM_SHARE = 0.5
+WARM_HOLD = 40  # sweeps at the warm priors
+WARM_FALL = 8  # then sweeps in which they fall to the real ones
+WARM_ALPHA, WARM_ETA = 0.1, 0.075
 
 
-def warm_eta(eta: np.ndarray, sweep: int, mean_count: float) -> np.ndarray:
-    """eta for a sweep: larger at first, so that words move freely, and falling geometrically.
+def warmed(priors: Priors, sweep: int, mean_n_dk: float, mean_n_kw: float) -> Priors:
+    """The priors for a sweep. Under small ones, tokens stick to the topics that they first had.
 
-    `mean_count` is that of a cell of the table. A prior above it would drown the data.
+    The warm values scale with the mean counts, as a prior above those would drown the data.
     """
-    lowest = float(eta.min())
-    start = min(WARM_ETA, WARM_SHARE * mean_count)
-    if sweep >= WARM_UP_SWEEPS or start <= lowest:
-        return eta
-    step = lowest / start
-    for _ in range(WARM_UP_HALVINGS):
-        step = math.sqrt(step)
-    return np.maximum(eta, math.prod([step] * sweep, start=start))
+    left = min(WARM_FALL, WARM_HOLD + WARM_FALL - sweep)
+    return Priors(
+        _raised(priors.alpha, WARM_ALPHA * mean_n_dk, left),
+        _raised(priors.eta, WARM_ETA * math.sqrt(mean_n_kw), left),
+    )
+
+
+def _raised(prior: np.ndarray, warm: float, steps: int) -> np.ndarray:
+    """The prior scaled up as a whole, `steps` eighths of the way to a mean of `warm`, in logs."""
+    if steps <= 0:
+        return prior
+    ratio = max(1, warm * len(prior) / math.fsum(prior.tolist()))
+    step = math.sqrt(math.sqrt(math.sqrt(ratio)))
+    return np.minimum(prior * math.prod([step] * steps), _core.MAX_PRIOR)
+
+
+def steady_until(sweep: int) -> float:
+    """The last sweep that has the same warm-up as this one."""
+    return max(sweep, WARM_HOLD) if sweep < WARM_HOLD + WARM_FALL else math.inf
 
 
 def learn_alpha(alpha: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
