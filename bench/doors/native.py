@@ -125,6 +125,7 @@ CORPUS = [
         lambda x: partial(import_module("gensim.corpora").MmCorpus.serialize, x.path("mm"), x.bags),
     ),
     Door("Corpus.read, saved corpus", lambda x: partial(Corpus.read, saved_corpus(x))),
+    Door("Corpus.verify", lambda x: Corpus.read(saved_corpus(x)).verify),
     Door("prepare", lambda x: partial(brisklda.prepare, x.csv_file, x.path("prepared.bldc"))),
     Door("Corpus.texts", lambda x: partial(Corpus.read(x.csv_file).texts, range(x.new.stop))),
     Door("Corpus[rows]", lambda x: partial(x.corpus.__getitem__, slice(None, None, 2))),

@@ -82,7 +82,15 @@ def test_topics_are_shown_as_gensim_shows_them(model, twin):
     assert_alike(model.show_topics(3, 1, formatted=False), twin.show_topics(3, 1, formatted=False))
     assert_alike(model.get_topic_terms(-1, 1), twin.get_topic_terms(-1, 1))
     assert_alike(model.get_term_topics("葱"), twin.get_term_topics("葱"), 1e-3)
-    assert not model.diff(model, diagonal=True, annotation=False)[0].any()
+    for topn in None, 0, 20, 99:
+        ours, theirs = ([p for _, p in m.show_topic(1, topn)] for m in (model, twin))
+        assert_alike(ours, theirs)
+    np.testing.assert_array_equal(model.state.sstats, twin.state.sstats)
+    np.testing.assert_allclose(model.expElogbeta, twin.expElogbeta, rtol=1e-4, strict=True)
+    ours, theirs = (m.diff(twin, "hellinger", annotation=False)[0] for m in (model, twin))
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    with pytest.raises(AttributeError):
+        model.state.sstats = twin.state.sstats
 
 
 def test_documents_get_about_gensims_topics_in_gensims_form(model, twin, corpus):
@@ -145,6 +153,15 @@ def test_updates_add_up_from_an_untrained_model(corpus, counts, dictionary):
     np.testing.assert_allclose(
         (model.state.get_lambda() - model.eta).sum(axis=0), counts.sum(axis=0)
     )
+
+
+def test_an_update_gets_sweeps_by_its_share_of_the_tokens(corpus):
+    model = LdaModel(corpus[:50], 4, passes=2)
+    assert model.native.n_iter_ == 100 + 20
+    model.update(corpus[50:])
+    assert model.native.n_iter_ == 75 + 20
+    model.update(corpus[:1], passes=1)
+    assert model.native.n_iter_ == 20 + 10
 
 
 @pytest.mark.parametrize("prior", [{}, {"alpha": "asymmetric", "eta": 0.3}, {"eta": range(1, 61)}])

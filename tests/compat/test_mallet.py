@@ -148,6 +148,7 @@ def test_mallets_unquoted_spaces_stay_in_the_word(tmp_path):
         (STATE.replace("#alpha", "#"), "#alpha"),
         (STATE.replace("#beta", "#"), "#beta"),
         (STATE.replace("0.25", "NaN"), "finite"),
+        (STATE.replace("0.25", "1 " * 70_000), "70,002 values"),
         (STATE + STATE, "one #alpha line"),
         (STATE.replace("\n2 NA", "\n2000000000 NA"), "n_documents"),
         (STATE.encode("cp1252"), "encoding"),

@@ -15,6 +15,9 @@ from brisklda.model import LDA
 from brisklda.results import NotFittedError
 from brisklda.sampler.machine import Machine
 
+SWEEPS_PER_PASS = 10
+MOST_BURN_IN, LEAST_BURN_IN = 100, 20
+
 
 def seed_from(random_state: Any) -> int:
     """As in the peers, None draws from NumPy's global state, so ``numpy.random.seed`` holds."""
@@ -30,6 +33,17 @@ def start(corpus: Corpus, base: sparse.csr_matrix | None = None, **settings: Any
     machine = Machine(model.n_threads)
     model._fitted = training.start(corpus, lexicon, replace(recipe, base=base), priors, machine)
     return model
+
+
+def burn_in(model: LDA) -> int:
+    """The sweeps before a variational model's first pass, by the batch's share of all tokens.
+
+    A small batch cannot move the topics far, so it settles as quickly as inference does.
+    """
+    with model.reading() as fitted:
+        earlier = fitted.recipe.batch > 0
+        share = fitted.corpus.n_tokens / fitted.totals.sum() if earlier else 1
+    return max(LEAST_BURN_IN, round(MOST_BURN_IN * share))
 
 
 def forget_documents(model: LDA) -> None:
@@ -51,8 +65,13 @@ def pseudo_counts(model: LDA) -> np.ndarray:
         return fitted.counts_by_topic.toarray() + fitted.priors.eta
 
 
-def dirichlet_parameters(model: LDA, corpus: Corpus, **options: Any) -> np.ndarray:
+def exp_expected_log(parameters: np.ndarray) -> np.ndarray:
+    """exp(E[log p]) under the Dirichlet distribution of each row."""
+    from scipy.special import digamma
+
+    return np.exp(digamma(parameters) - digamma(parameters.sum(axis=1))[:, None])
+
+
+def dirichlet_parameters(model: LDA, corpus: Corpus) -> np.ndarray:
     """The expected n_dk + alpha of new documents, (D, K): what variational models call gamma."""
-    return (
-        model.transform(corpus, **options) * (np.diff(corpus.offsets) + model.alpha_.sum())[:, None]
-    )
+    return model.transform(corpus) * (np.diff(corpus.offsets) + model.alpha_.sum())[:, None]

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import digamma
 
 from brisklda import checks
 from brisklda.compat import driving, weights
@@ -24,8 +23,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 __all__ = ["LatentDirichletAllocation"]
 
-FIRST_SWEEPS, SWEEPS_PER_ITER = 100, 10
-BOUND_DOCUMENTS = 2000  # of the training set, evenly spaced, on which perplexity is followed
+BOUND_TOKENS = 50_000  # in evenly spaced training documents, on which perplexity is followed
 
 
 class LatentDirichletAllocation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -125,7 +123,7 @@ max_doc_update_iter
         self.doc_topic_prior_, self.topic_word_prior_, self.weight_scale_ = alpha, eta, scale
         self.n_iter_, self.n_batch_iter_ = 0, 1
         used = np.flatnonzero(np.diff(corpus.offsets))
-        sample = corpus[used[:: math.ceil(len(used) / BOUND_DOCUMENTS)]]
+        sample = corpus[used[:: math.ceil(corpus.n_tokens / BOUND_TOKENS)]]
         try:
             self._iterate(sample)
         finally:
@@ -134,10 +132,10 @@ max_doc_update_iter
         return self
 
     def _iterate(self, sample: Corpus) -> None:
-        self._model.train(FIRST_SWEEPS)
+        self._model.train(driving.burn_in(self._model))
         before = math.inf
         while self.n_iter_ < self.max_iter:
-            self._model.train(SWEEPS_PER_ITER)
+            self._model.train(driving.SWEEPS_PER_PASS)
             self.n_iter_ += 1
             self.n_batch_iter_ += 1
             due = self.evaluate_every > 0 and self.n_iter_ % self.evaluate_every == 0
@@ -155,8 +153,9 @@ max_doc_update_iter
             return self.fit(X)
         corpus = self._documents(X, "partial_fit")[0]
         if corpus.n_tokens:
+            self._model.update(corpus, 0)
             try:
-                self._model.update(corpus)
+                self._model.train(driving.burn_in(self._model) + driving.SWEEPS_PER_PASS)
             finally:
                 self._keep(self.components_.dtype)
         self.n_batch_iter_ += 1
@@ -193,7 +192,7 @@ max_doc_update_iter
     @property
     def exp_dirichlet_component_(self) -> np.ndarray:
         """exp(E[log phi]) under the Dirichlet posterior, (K, V)."""
-        return np.exp(digamma(self.components_) - digamma(self.components_.sum(axis=1))[:, None])
+        return driving.exp_expected_log(self.components_)
 
     @property
     def _n_features_out(self) -> int:

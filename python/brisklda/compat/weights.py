@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,15 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 def tidy(X: Any) -> sparse.csr_matrix:
     """A float64 copy in canonical form. A weight that is negative or not finite is refused."""
-    X = sparse.csr_matrix(X.astype(np.float64) if sparse.issparse(X) else X, None, np.float64, True)
+    if sparse.issparse(X) and X.format != "csr":
+        X = X.astype(np.float64)  # Converting adds up duplicates, which could overflow.
+    X = sparse.csr_matrix(X, None, np.float64, True)
     X.check_format(full_check=True)
+    return tidied(X)
+
+
+def tidied(X: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The same in place, for a float64 matrix whose indices are known to be in range."""
     X.sum_duplicates()
     X.eliminate_zeros()
     if (bad := np.flatnonzero(~(np.isfinite(X.data) & (X.data > 0)))).size:
@@ -56,7 +64,8 @@ def as_tokens(X: sparse.csr_matrix, scale: float, vocabulary: Any = None) -> Cor
             indptr = X.indptr[start : stop + 1]
             cells = slice(indptr[0], indptr[-1])
             amounts[cells] = _rounded(amounts[cells], X.indices[cells], indptr - indptr[0])
-    counts = sparse.csr_matrix((amounts, X.indices, X.indptr), X.shape)
+    counts = copy.copy(X)
+    counts.data = amounts
     return Corpus.from_stream(matrix_stream(counts, vocabulary))
 
 

@@ -30,7 +30,7 @@ def top_word_ids(
     ids, scores = np.empty((fitted.n_topics, n), np.int32), np.empty((fitted.n_topics, n))
     table, eta, denominators = fitted.counts_by_topic, fitted.eta_by_word, fitted.denominators
     # Without tokens a word has its prior alone, so only these can reach a list that way.
-    spare = _best(np.arange(fitted.n_words), eta, n)
+    spare = best_places(eta, n)
     holder = np.full(fitted.n_words, -1, np.int32)
     for k in range(fitted.n_topics):
         row = slice(table.indptr[k], table.indptr[k + 1])
@@ -42,7 +42,8 @@ def top_word_ids(
             counts = np.concatenate([counts, np.zeros_like(extra)])
         held = counts > 0
         values = score(words, (counts + eta[words]) / denominators[k], held)
-        best = _best(words, values if by == "probability" else np.where(held, values, -np.inf), n)
+        ranks = values if by == "probability" else np.where(held, values, -np.inf)
+        best = best_places(ranks, n, words)
         ids[k], scores[k] = words[best], values[best]
     return ids, scores
 
@@ -61,10 +62,10 @@ def mix_topics(fitted: Fitted, weights: np.ndarray | float = 1.0) -> np.ndarray:
     return fitted.counts @ scaled + fitted.eta_by_word * scaled.sum()
 
 
-def _best(ids: np.ndarray, values: np.ndarray, n: int) -> np.ndarray:
-    """The places of the `n` largest values, best first, with ties in the order of `ids`."""
+def best_places(values: np.ndarray, n: int, ids: np.ndarray | None = None) -> np.ndarray:
+    """The places of the `n` largest values, best first, with ties in the order of any `ids`."""
     places = np.flatnonzero(values >= np.partition(values, -n)[-n])
-    return places[np.lexsort((ids[places], -values[places]))[:n]]
+    return places[np.lexsort((places if ids is None else ids[places], -values[places]))[:n]]
 
 
 def _scorer(fitted: Fitted, by: str, weight: float | None) -> Score:

@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brisklda._core import MAX_TOPICS
 from brisklda.resources import require_memory
 
 HEADER = "#doc source pos typeindex type topic"
@@ -150,7 +151,11 @@ def _unusual_line(line: str, priors: dict[str, np.ndarray], begun: bool) -> list
         name = prior[1].lower()
         if begun or name in priors:
             raise ValueError(f"there must be one #{name} line, before the tokens")
-        priors[name] = np.array([float(value) for value in prior[2].split()])
+        if len(values := prior[2].split()) > MAX_TOPICS:
+            raise ValueError(
+                f"{name} has {len(values):,} values; the limit is {MAX_TOPICS:,} topics"
+            )
+        priors[name] = np.array([float(value) for value in values])
         if not (np.isfinite(priors[name]) & (priors[name] >= 0)).all():
             raise ValueError(f"{name} must be finite and not negative")
     if not line or line[0] == "#":

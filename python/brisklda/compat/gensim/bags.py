@@ -49,7 +49,7 @@ def matrix_of(corpus: Iterable[Bag], n_words: int | None) -> sparse.csr_matrix:
             f"but the model's ids are from 0 to {limit - 1}; use the dictionary of training"
         )
     shape = len(indptr) - 1, n_words or int(ids.max(initial=0)) + 1
-    return weights.tidy(sparse.csr_matrix((values, ids.astype(np.int32), indptr), shape))
+    return weights.tidied(sparse.csr_matrix((values.copy(), ids.astype(np.int32), indptr), shape))
 
 
 def vocabulary_of(id2word: Any, n_words: int) -> list[str] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from functools import partial
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,7 +21,7 @@ from brisklda.compat.gensim import bags, saving
 from brisklda.compat.gensim.bags import Bag
 from brisklda.corpus import Corpus
 from brisklda.evaluation.coherence import coherence_of
-from brisklda.evaluation.ranking import top_word_ids
+from brisklda.evaluation.ranking import best_places, top_word_ids
 from brisklda.model import LDA
 from brisklda.storage.container import Path
 
@@ -32,8 +32,24 @@ LEAST = 1e-8  # gensim lists no probability below this, whatever the threshold
 
 def listed(row: np.ndarray, least: float) -> list[tuple[int, Any]]:
     """(topic, value) for each value of `least` or more."""
-    kept = np.flatnonzero(row >= max(least, LEAST))
+    kept = (row >= max(least, LEAST)).nonzero()[0]
     return list(zip(kept.tolist(), row[kept], strict=True))
+
+
+@dataclass(frozen=True)
+class State:
+    """The part of gensim's LdaState that describes the topics. It cannot be changed."""
+
+    model: LDA
+
+    @property
+    def sstats(self) -> np.ndarray:
+        """The tokens of each word in each topic, (K, V)."""
+        return self.model.topic_word_counts_
+
+    def get_lambda(self) -> np.ndarray:
+        """`sstats` plus eta."""
+        return driving.pseudo_counts(self.model)
 
 
 class TopicModel(TransformationABC, BaseTopicModel):
@@ -49,7 +65,7 @@ class TopicModel(TransformationABC, BaseTopicModel):
         """Fix the topics and the words, and return the corpus's weights."""
         if corpus is None and id2word is None:
             raise ValueError("give a corpus or id2word, so that the number of words is known")
-        self.num_topics = checks.whole_number(num_topics, "num_topics", 1)
+        self.num_topics = checks.whole_number(int(num_topics), "num_topics", 1)
         n_words = None if id2word is None else 1 + int(max(id2word.keys(), default=-1))
         if n_words == 0:
             raise ValueError("cannot compute LDA with no terms: id2word is empty")
@@ -74,9 +90,14 @@ class TopicModel(TransformationABC, BaseTopicModel):
         return weights.as_tokens(bags.matrix_of(corpus, self.num_terms), self.weight_scale)
 
     @property
-    def state(self) -> SimpleNamespace:
-        """The part of gensim's state that pyLDAvis reads: ``get_lambda()``, counts plus eta."""
-        return SimpleNamespace(get_lambda=partial(driving.pseudo_counts, self.native))
+    def state(self) -> State:
+        """The counts, where pyLDAvis looks for them."""
+        return State(self.native)
+
+    @property
+    def expElogbeta(self) -> np.ndarray:
+        """exp(E[log phi]) under the Dirichlet posterior, (K, V)."""
+        return driving.exp_expected_log(self.state.get_lambda()).astype(self.dtype)
 
     def inference(self, chunk: Iterable[Bag], collect_sstats: bool = False) -> tuple[Any, None]:
         """Each document's expected topic counts plus alpha, (D, K), and None."""
@@ -106,15 +127,16 @@ class TopicModel(TransformationABC, BaseTopicModel):
 
     def get_topics(self) -> np.ndarray:
         """Each topic's word probabilities, (K, V)."""
-        with self.native.reading() as fitted:
-            return fitted.phi(slice(None)).astype(self.dtype, copy=False)
+        return self.native.topic_word_.astype(self.dtype)
 
-    def get_topic_terms(self, topicid: int, topn: int = 10) -> list[tuple[int, Any]]:
+    def get_topic_terms(self, topicid: int, topn: int | None = 10) -> list[tuple[int, Any]]:
         """A topic's likeliest words, as (word id, probability)."""
-        k = range(self.num_topics)[topicid]
-        with self.native.reading() as fitted:
-            phi = fitted.phi(slice(k, k + 1))[0]
-        ids = np.argsort(-phi, kind="stable")[: max(topn, 0)]
+        phi = self.native.topic_word_[topicid]
+        if (n := len(phi) if topn is None else min(topn, len(phi))) < 1:
+            return []
+        # Most words tie at the prior, and ties make selecting slow.
+        above = np.flatnonzero(phi > phi.min())
+        ids = above[best_places(phi[above], n)] if len(above) >= n else best_places(phi, n)
         return list(zip(ids.tolist(), phi[ids].astype(self.dtype), strict=True))
 
     def show_topic(self, topicid: int, topn: int = 10) -> list[tuple[str, Any]]:
@@ -135,12 +157,6 @@ class TopicModel(TransformationABC, BaseTopicModel):
             logger.info("topic #%i (%.3f): %s", k, alpha[k], words)
         return shown
 
-    def _phi_of(self, ids: Any) -> np.ndarray:
-        """Some columns of phi, as rows."""
-        with self.native.reading() as fitted:
-            counts = fitted.counts[ids].toarray()
-            return (counts + fitted.eta_by_word[ids, None]) / fitted.denominators
-
     def get_term_topics(
         self, word_id: int | str, minimum_probability: float | None = None
     ) -> list[tuple[int, Any]]:
@@ -150,7 +166,7 @@ class TopicModel(TransformationABC, BaseTopicModel):
                 raise IndexError(f"{word_id!r} is not in the dictionary")
             word_id = found[0][0]
         least = self.minimum_probability if minimum_probability is None else minimum_probability
-        return listed(self._phi_of([word_id])[0].astype(self.dtype), least)
+        return listed(self.native.topic_word_[:, word_id].astype(self.dtype), least)
 
     def top_topics(
         self,
@@ -183,7 +199,14 @@ class TopicModel(TransformationABC, BaseTopicModel):
         ]
         return sorted(zip(topics, scores, strict=True), key=lambda topic: -topic[1])
 
-    diff = LdaModel.diff  # It needs only get_topics and show_topic.
+    def diff(self, other: Any, *args: Any, **kwargs: Any) -> tuple[np.ndarray, Any]:
+        """gensim's own comparison of topics, with another stand-in or a real gensim model."""
+        # It asks for two objects of one class, and uses only these methods.
+        ours, theirs = (
+            SimpleNamespace(get_topics=model.get_topics, show_topic=model.show_topic)
+            for model in (self, other)
+        )
+        return LdaModel.diff(ours, theirs, *args, **kwargs)
 
     def save(self, fname: Path, ignore: Any = (), *args: Any, **kwargs: Any) -> None:
         """Write the model, its dictionary and its attributes to one file, with no pickle.

@@ -15,9 +15,7 @@ from brisklda import checks
 from brisklda.compat import driving, weights
 from brisklda.compat.gensim import bags, priors
 from brisklda.compat.gensim.bags import Bag
-from brisklda.compat.gensim.base import TopicModel, listed, logger
-
-FIRST_SWEEPS, SWEEPS_PER_PASS = 100, 10
+from brisklda.compat.gensim.base import LEAST, TopicModel, listed, logger
 
 
 class LdaModel(TopicModel):
@@ -119,7 +117,7 @@ ns_conf
         )
 
     def _learn(self, matrix: sparse.csr_matrix, passes: int) -> None:
-        n_sweeps = FIRST_SWEEPS + SWEEPS_PER_PASS * checks.whole_number(passes, "passes", 0)
+        passes = checks.whole_number(passes, "passes", 0)
         if not matrix.nnz:
             logger.warning("the corpus has no words, so the model is unchanged")
             return
@@ -130,6 +128,7 @@ ns_conf
         else:
             self._model.update(weights.as_tokens(matrix, self.weight_scale), 0)
         self.num_updates += matrix.shape[0]
+        n_sweeps = driving.burn_in(self.native) + driving.SWEEPS_PER_PASS * passes
         try:
             if self.callbacks:
                 self._train_with_callbacks(n_sweeps, max(passes, 1))
@@ -189,11 +188,15 @@ ns_conf
     def _by_word(self, bag: Bag, theta: np.ndarray, least: float) -> tuple[list[Any], list[Any]]:
         """p(topic | word, document) is proportional to theta_k * phi_kw."""
         ids = [int(word) for word, _ in bag]
-        shares = self._phi_of(ids) * theta
+        shares = self.native.topic_word_[:, ids].T * theta
         shares *= (np.array([weight for _, weight in bag]) / shares.sum(axis=1))[:, None]
-        values = [listed(row, least) for row in shares.astype(self.dtype)]
-        ranked = [[k for k, _ in sorted(pairs, key=lambda pair: -pair[1])] for pairs in values]
-        return list(zip(ids, ranked, strict=True)), list(zip(ids, values, strict=True))
+        words, topics = np.nonzero(shares >= max(least, LEAST))
+        values = shares[words, topics].astype(self.dtype)
+        ranked = topics[np.lexsort((-values, words))].tolist()
+        pairs = list(zip(topics.tolist(), values, strict=True))
+        starts = words.searchsorted(np.arange(len(ids) + 1)).tolist()
+        parts = list(zip(ids, starts, starts[1:], strict=False))
+        return [(w, ranked[a:b]) for w, a, b in parts], [(w, pairs[a:b]) for w, a, b in parts]
 
 
 class LdaMulticore(LdaModel):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -66,14 +67,14 @@ def _pack(value: Any) -> Any:
     if isinstance(value, np.random.RandomState):
         return ["RandomState", _pack(value.get_state())]
     if type(value) is _COLLECTIONS.get(kind):
-        return [kind, [_pack(item) for item in value]]
+        return [kind, _each(_pack, value)]
     if type(value) is _OBJECTS.get(kind):
         state = dict(vars(value))
         if "myhash" in state and state["myhash"] is HashDictionary().myhash:
             del state["myhash"]
         return [kind, _pack(state)]
     if isinstance(value, dict):
-        return ["dict", [_pack(key) for key in value], [_pack(item) for item in value.values()]]
+        return ["dict", _each(_pack, value), _each(_pack, value.values())]
     raise TypeError(f"a model file holds plain data, and not a {kind}")
 
 
@@ -88,9 +89,9 @@ def _unpack(value: Any) -> Any:
             generator.set_state(_checked_state(_unpack(state)))
             return generator
         case ["dict", keys, items]:
-            return dict(zip(map(_unpack, keys), map(_unpack, items), strict=True))
+            return dict(zip(_each(_unpack, keys), _each(_unpack, items), strict=True))
         case [kind, items] if kind in _COLLECTIONS:
-            return _COLLECTIONS[kind](map(_unpack, items))
+            return _COLLECTIONS[kind](_each(_unpack, items))
         case [kind, state] if kind in _OBJECTS:
             result = FakeDict(0) if kind == "FakeDict" else _OBJECTS[kind]()
             vars(result).update(_unpack(state))
@@ -98,6 +99,11 @@ def _unpack(value: Any) -> Any:
         case list() | dict():
             raise ValueError("an attribute of an unknown kind")
     return value
+
+
+def _each(convert: Callable[[Any], Any], items: Collection[Any]) -> list[Any]:
+    """A dictionary's words and counts, which need no converting, are most of the attributes."""
+    return list(items if set(map(type, items)) <= {str, int, float} else map(convert, items))
 
 
 def _checked_state(state: tuple[Any, ...]) -> Any:
