@@ -116,6 +116,11 @@ class LDA(Judging, Presenting):
             A folder in which to keep the assignments, instead of in memory.
         comm : mpi4py communicator, optional
             Train on all its ranks, each of which makes this same call.
+
+        Examples
+        --------
+        >>> LDA(2).fit([["tea", "milk"], ["oak"]], callback=lambda model: model.n_iter_ == 7)
+        <LDA: 2 topics, 3 words, 2 documents, 7 sweeps>
         """
         cluster = cluster_of(comm)
         with self._guard.writing(), cluster.together():
@@ -141,7 +146,13 @@ class LDA(Judging, Presenting):
             return fitted.stack(fitted.doc_topic_chunks(), len(fitted.corpus), np.float64)
 
     def train(self, n_iter: int, callback: Callback | None = None) -> LDA:
-        """Make more sweeps of the same chain, as if `fit` had never stopped."""
+        """Make more sweeps of the same chain, as if `fit` had never stopped.
+
+        Examples
+        --------
+        >>> LDA(2, n_iter=10).fit([["tea", "milk"], ["oak"]]).train(5).n_iter_
+        15
+        """
         with self._guard.writing(), (fitted := self._require_fitted()).machine.cluster.together():
             until = fitted.source.position[0] + checks.whole_number(n_iter, "n_iter", 0)
             training.train(fitted, until, replace(self._watch(callback), tol=None))
@@ -183,6 +194,12 @@ class LDA(Judging, Presenting):
         """The topic proportions of new documents, (D, K), from `n_iter` sweeps over each.
 
         Unknown words are skipped; ``model.align(data).n_unknown`` counts them.
+
+        Examples
+        --------
+        >>> model = LDA(2, alpha=[1, 3]).fit([["tea", "milk"], ["oak"]])
+        >>> model.transform([["coffee"]]).tolist()  # no known word, so the prior
+        [[0.25, 0.75]]
         """
         with self.reading() as fitted:
             return fitted.infer(
@@ -210,7 +227,14 @@ class LDA(Judging, Presenting):
 
     @classmethod
     def from_assignments(cls, corpus: Corpus, assignments: Any, **settings: Any) -> LDA:
-        """A fitted model from a topic for each of ``corpus.tokens``, and `LDA`'s own arguments."""
+        """A fitted model from a topic for each of ``corpus.tokens``, and `LDA`'s own arguments.
+
+        Examples
+        --------
+        >>> corpus = Corpus.from_tokens([["tea", "oak", "tea"]])
+        >>> LDA.from_assignments(corpus, [1, 0, 1], n_topics=2).top_words(1)
+        [['oak'], ['tea']]
+        """
         model = cls(**settings)
         corpus, seed = as_corpus(corpus), checks.seed_from(model.random_state)
         recipe, priors = starting.from_settings(vars(model), corpus, Lexicon.of(corpus), seed)
@@ -242,9 +266,27 @@ class LDA(Judging, Presenting):
         )
 
 
-def load(path: Path) -> LDA:
-    """Read a model that `LDA.save` wrote, checking every part of it."""
-    snapshot, settings = model_file.read(path)
+def load(path: Path, *, inference_only: bool = False, scratch: Path | None = None) -> LDA:
+    """Read a model that `LDA.save` wrote, checking every part of it.
+
+    Parameters
+    ----------
+    path : path
+    inference_only : bool
+        Leave the training documents out, as `LDA.save` can.
+    scratch : path, optional
+        A folder in which to keep the training documents and their topics, instead of in memory.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     LDA(2, n_iter=5).fit([["tea", "milk"], ["oak"]]).save(f"{folder}/model.brisk")
+    ...     load(f"{folder}/model.brisk")
+    <LDA: 2 topics, 3 words, 2 documents, 5 sweeps>
+    """
+    machine = Machine(scratch=scratch)
+    snapshot, settings = model_file.read(path, machine, inference_only)
     model = LDA(**settings, random_state=snapshot.recipe.seed)
-    model._fitted = Fitted.of(snapshot)
+    model._fitted = Fitted.of(snapshot, machine)
     return model

@@ -3,6 +3,7 @@ import errno
 import os
 import pickle
 import signal
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +138,30 @@ def test_the_form_for_inference_does_not_grow_with_the_documents(path):
         quick(1, 0).fit(corpus).save(path, inference_only=True)
         sizes.append(path.stat().st_size)
     assert abs(sizes[1] - sizes[0]) < 40 and b"secret" not in path.read_bytes()
+
+
+@pytest.mark.parametrize("option", ["inference_only", "scratch"])
+def test_a_large_model_loads_without_its_tokens_in_memory(path, option):
+    corpus = Corpus.from_matrix(np.arange(6).reshape(3, 2) * 200_000)
+    model = quick(2, 0).fit(corpus)
+    model.save(path)
+    options = {option: path.parent if option == "scratch" else True}
+    tracemalloc.start()
+    try:
+        loaded = brisklda.load(path, **options)
+        assert tracemalloc.get_traced_memory()[1] < corpus.n_tokens
+    finally:
+        tracemalloc.stop()
+    assert np.array_equal(loaded.topic_word_, model.topic_word_)
+    if option == "scratch":
+        assert_same(loaded.train(1), model.train(1))
+    else:
+        assert "for inference only" in repr(loaded)
+    with path.open("r+b") as file:
+        file.seek(corpus.n_tokens)  # among the tokens
+        file.write(b"\xff")
+    with pytest.raises(ValueError, match="checksum"):
+        brisklda.load(path, **options)
 
 
 def test_other_programs_can_read_the_file_as_safetensors(path):

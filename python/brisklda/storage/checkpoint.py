@@ -36,7 +36,7 @@ class Checkpoint:
         """The model in the file, or None if there is no file yet."""
         if not self.machine.cluster.agree(os.path.exists(self.path)):
             return None
-        arrays = container.read(self.path, self.machine.array if self.machine.scratch else None)
+        arrays = model_file.read_arrays(self.path, self.machine)
         with model_file.checking(self.path):
             snapshot, about = model_file.from_arrays(arrays)
             inputs = dict(about.get("inputs", {}))

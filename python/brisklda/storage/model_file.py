@@ -15,6 +15,7 @@ from brisklda import _core, checks
 from brisklda.corpus import Corpus, Lexicon
 from brisklda.corpus.sequences import Numbered
 from brisklda.fitted import Snapshot
+from brisklda.sampler.machine import Machine
 from brisklda.sampler.state import Priors, Recipe
 from brisklda.sampler.table import word_totals
 from brisklda.storage import container
@@ -24,6 +25,7 @@ from brisklda.text import Tokenizer
 Arrays = dict[str, np.ndarray]
 
 SETTINGS = "n_topics", "n_iter", "alpha", "eta", "exact", "warm_up", "tol", "seed_words"
+_DOCUMENTS = "tokens", "offsets", "assignments", "base.starts", "base.topics", "base.values"
 _SWITCHES = "exact", "warm_up", "learn_alpha", "learn_eta"
 
 
@@ -35,15 +37,20 @@ def write(path: Path, snapshot: Snapshot, settings: dict[str, Any]) -> None:
     container.write(path, to_arrays(snapshot, settings=kept))
 
 
-def read(path: Path) -> tuple[Snapshot, dict[str, Any]]:
+def read(path: Path, machine: Machine, inference_only: bool) -> tuple[Snapshot, dict[str, Any]]:
     """A saved model, and the arguments of `LDA`."""
-    arrays = container.read(path)
+    arrays = read_arrays(path, machine, _DOCUMENTS if inference_only else ())
     with checking(path):
         snapshot, about = from_arrays(arrays)
         settings = {name: about["settings"][name] for name in SETTINGS if name in about["settings"]}
     if snapshot.corpus is None:
         snapshot = replace(snapshot, assignments=None)
     return snapshot, {"n_topics": snapshot.recipe.n_topics, **settings}
+
+
+def read_arrays(path: Path, machine: Machine, skip: tuple[str, ...] = ()) -> Arrays:
+    """The arrays of a file: in the machine's scratch folder, if it has one."""
+    return container.read(path, None if machine.scratch is None else machine.array, skip)
 
 
 @contextmanager
