@@ -13,6 +13,7 @@
 namespace brisklda {
 namespace {
 
+constexpr int AH = 4;
 constexpr int kBurst = 8;  // steps whose tokens are loaded and stored together
 
 class Lanes {
@@ -37,7 +38,7 @@ class Lanes {
       Burst &now = bursts[turn], &next = bursts[turn ^ 1];
       read(first + kBurst, next);
       for (int i = 0; i < smaller(kBurst, longest - first); ++i) {
-        prefetch_rows(i + 2 < kBurst ? now.cells[i + 2] : next.cells[i + 2 - kBurst]);
+        prefetch_rows(i + AH < kBurst ? now.cells[i + AH] : next.cells[i + AH - kBurst]);
         const Ints word = now.words[i], old = now.topics[i];
         const Floats total =
             weigh(now.cells[i], etas_of(round_.weights, word), word == previous_word, drawn, old);
@@ -194,6 +195,7 @@ class Lanes {
 };
 
 void sample_lanes(const Round& round, const Slice& slice, Moves& moves) {
+  prefetch_tokens(slice);
   for (int first = 0; first < slice.size; first += kWidth) {
     Lanes(round, slice.documents + first, smaller(kWidth, slice.size - first)).sample(moves);
   }

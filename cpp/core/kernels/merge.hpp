@@ -41,6 +41,12 @@ class Merger {
   BRISKLDA_INLINE void count_dense(const Moves& moves) const {
     uint32_t* const cells = rows_.cells;
     const size_t stride = rows_.stride;
+    const auto claim = [&](int i) {
+      const uint32_t* row = cells + moves.words[i] * stride;
+      if (!kPlacing) __builtin_prefetch(row + (moves.slots[i] & 0xFFFF), 1);
+      __builtin_prefetch(row + (moves.slots[i] >> 16), 1);
+    };
+    for (int i = 0; i < moves.size; ++i) claim(i);
     for (int i = 0; i < moves.size; ++i) {
       uint32_t* row = cells + moves.words[i] * stride;
       const uint32_t slots = moves.slots[i];
@@ -55,6 +61,7 @@ class Merger {
     for (int i = 0; i < moves.size; ++i) {
       starts[i] = rows_.cells + size_t{rows_.sparse[moves.words[i] & ~kNewEntry].line} * kLine;
       __builtin_prefetch(starts[i] + (kPlacing ? 0 : moves.slots[i] & 0xFFFF), 1);
+      __builtin_prefetch(starts[i] + (moves.slots[i] >> 16 & (moves.words[i] / kNewEntry - 1)), 1);
     }
     for (int i = 0; i < moves.size; ++i) {
       const uint32_t is_new = moves.words[i] / kNewEntry, word = moves.words[i] & ~kNewEntry;
@@ -72,13 +79,13 @@ class Merger {
   }
 
   void reshape_rows() const {
-    constexpr int kAhead = 8;
+    constexpr int kAhead = 32;
     for (int64_t i = 0; i < n_emptied_; ++i) {
-      __builtin_prefetch(row_of(emptied_[smaller(i + kAhead, n_emptied_ - 1)]), 1);
+      claim(emptied_[smaller(i + kAhead, n_emptied_ - 1)]);
       drop_empty_entries(emptied_[i]);
     }
     for (int64_t i = 0; i < n_fresh_; ++i) {
-      __builtin_prefetch(row_of(fresh_[2 * smaller(i + kAhead, n_fresh_ - 1)]), 1);
+      claim(fresh_[2 * smaller(i + kAhead, n_fresh_ - 1)]);
       add_entry(fresh_[2 * i], fresh_[2 * i + 1]);
     }
   }
@@ -86,6 +93,12 @@ class Merger {
  private:
   BRISKLDA_INLINE uint32_t* row_of(Rank word) const {
     return rows_.cells + size_t{rows_.sparse[word].line} * kLine;
+  }
+
+  BRISKLDA_INLINE void claim(Rank word) const {
+    __builtin_prefetch(rows_.sparse + word, 1);
+    __builtin_prefetch(row_of(word), 1);
+    __builtin_prefetch(row_of(word) + rows_.sparse[word].length, 1);
   }
 
   BRISKLDA_INLINE void drop_empty_entries(Rank word) const {
