@@ -48,6 +48,7 @@ def test_a_reader_can_explore_the_topics(survey, show):
     page = show(model, texts)
     assert texts_at(page, "#topics .row > b") == ["1", "2", "0"]
 
+    assert sorted(texts_at(page, "#map .caption")) == ["apple", "train", "violin"]
     page.click("#map [data-topic='0']")
     assert texts_at(page, "#topic-title b") == ["Topic 0"]
     assert texts_at(page, "article p") == [texts[d] for d in model.top_documents(0, 4)]
@@ -75,6 +76,16 @@ def test_a_reader_can_explore_the_topics(survey, show):
     page.click("#topics [data-topic='2']")
     page.reload()
     assert texts_at(page, "#topic-title b") == ["Topic 2"]
+
+
+def test_the_overview_of_many_topics_scrolls_down_to_the_last(show):
+    corpus = Corpus.from_tokens([[f"w{k}"] for k in range(100)], metadata={"half": ["a", "b"] * 50})
+    page = show(LDA.from_assignments(corpus, range(100), n_topics=100))
+    page.click("summary")
+    for n_rows in 40, 80, 100:
+        sync_api.expect(page.locator("#heat tbody tr")).to_have_count(n_rows)
+        page.eval_on_selector("#heat", "box => box.scrollTop = box.scrollHeight")
+    assert texts_at(page, "#heat button") == [f"{k} · w{k}" for k in range(100)]
 
 
 def test_users_text_stays_text_and_a_phone_needs_no_sideways_scrolling(show):

@@ -41,6 +41,25 @@ def test_dates_go_by_the_finest_period_that_makes_few_groups(n_days, width):
     assert (np.diff(grouping("date", dates).places) > 0).all()
 
 
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y, %H:%M:%S"]
+)
+def test_dates_as_spreadsheets_save_them_make_the_same_groups(form):
+    dates = [datetime.date(2023, 1, 1) + datetime.timedelta(days=i) for i in range(900)]
+    typed = [date.strftime(form).removeprefix("0") for date in dates]
+    assert labels_of(typed) == [date.isoformat()[:7] for date in dates]
+    assert len(suitable_groupings({"date": typed})) == 1
+
+
+def test_dates_and_numbers_that_can_be_read_two_ways_stay_text():
+    with pytest.warns(UserWarning, match="'01/02/2024' the day or the month"):
+        assert labels_of(["01/01/2024", "01/02/2024"]) == ["01/01/2024", "01/02/2024"]
+    assert labels_of(["1.2.2024", "1.3.2024"]) == ["2024-02-01", "2024-03-01"]
+    assert labels_of(["2019-20", "2011-12"]) == ["2019-20", "2011-12"]
+    assert grouping("n", ["10,5", "9", "-1,25"]).labels == ["-1.25", "9", "10.5"]
+    assert not grouping("n", ["1,234", "9"]).ordered
+
+
 def test_rare_names_are_pooled():
     labels = labels_of(["zebra"] * 3 + [f"name{i}" for i in range(300)])
     assert labels[0] == "zebra" and labels[-1] == "(other)" and len(set(labels)) == MAX_GROUPS

@@ -14,6 +14,7 @@ import numpy as np
 from brisklda.evaluation.documents import top_document_ids
 from brisklda.fitted import Fitted
 from brisklda.report import groups, layout, summary, words
+from brisklda.report.cells import cell_text
 from brisklda.report.excerpts import passage
 from brisklda.report.source import Source, source_of
 
@@ -94,9 +95,9 @@ def _add_documents(
         share_of = dict(zip(rows[topic["number"]], shares[topic["number"]].tolist(), strict=True))
         numbers = {contents["words"][word]: word for word in topic["words"]}
         for row in pick:
-            name = groups.cell_text(corpus.ids[row])
+            name = cell_text(corpus.ids[row])
             cells = [f"Document {name}" if isinstance(corpus.ids, range) else name]
-            cells += [groups.cell_text(values[row]) for values in chosen.values()]
+            cells += [cell_text(values[row]) for values in chosen.values()]
             label = " · ".join(filter(None, cells))[:_LABEL_LENGTH]
             parts = passage(*texts[row], numbers)
             topic["documents"].append(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +9,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from brisklda.report.cells import as_dates, as_numbers, cell_text, looks_like_date
+
 MAX_GROUPS = 100
 MAX_AUTOMATIC_COLUMNS = 8
 LEAST_SIZE = 5  # of a group that nobody asked for: of each name, and on average
 _RANGES = 10
 _LEAST_POINTS = 6  # of a line; fewer are bars
-_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(-\d\d([ T].*)?)?")
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -30,13 +29,6 @@ class Grouping:
     codes: np.ndarray
     ordered: bool
     places: list[float] | None
-
-
-def cell_text(value: Any) -> str:
-    """A value as people would write it; a missing one is blank."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else str(value).removesuffix(".0")
-    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
 def chosen_columns(metadata: Columns, names: Iterable[str]) -> Columns:
@@ -58,7 +50,7 @@ def suitable_groupings(metadata: Columns) -> list[Grouping]:
     found = []
     for name, values in metadata.items():
         sample = {cell_text(value).strip() for value in values[:: 1 + len(values) // 1000]} - {""}
-        if len(sample) > 500 and not all(map(_DATE.fullmatch, sample)):
+        if len(sample) > 500 and not all(map(looks_like_date, sample)):
             continue
         candidate, n_distinct = _grouping(name, values, LEAST_SIZE)
         filled = np.count_nonzero(candidate.codes != _blank_code(candidate))
@@ -99,35 +91,24 @@ def _blank_code(one: Grouping) -> int:
 
 
 def _grouping(name: str, values: Sequence[Any], least: int) -> tuple[Grouping, int]:
-    """Names rarer than `least` are pooled. Also gives the number of values or periods before that."""
+    """Names rarer than `least` are pooled. Also counts the values or periods before that."""
     index = {"": 0}
     texts = (cell_text(value).strip() for value in values)
     codes = np.fromiter((index.setdefault(text, len(index)) for text in texts), np.int32)
     distinct, sizes = list(index)[1:], np.bincount(codes, minlength=len(index))
-    dated = bool(distinct) and all(map(_DATE.fullmatch, distinct))
-    numbers = None if dated else _numbers(distinct)
-    if dated:
-        labels, groups, places = _by_period(distinct, int(sizes[1:].sum()))
+    dates = as_dates(name, distinct)
+    numbers = None if dates else as_numbers(distinct)
+    if dates:
+        labels, groups, places = _by_period(dates, int(sizes[1:].sum()))
     elif numbers is not None:
         labels, groups, places = _by_number(numbers, sizes[1:])
     else:
         labels, groups, places = _by_name(distinct, sizes[1:], least)
-    n_distinct = len(labels) if dated else len({text.casefold() for text in distinct})
+    n_distinct = len(labels) if dates else len({text.casefold() for text in distinct})
     codes = np.r_[len(labels), groups].astype(np.int16)[codes]
     line = places if len(places) >= _LEAST_POINTS else None
     labels += [_BLANK] if sizes[0] else []
-    return Grouping(name, labels, codes, dated or numbers is not None, line), n_distinct
-
-
-def _numbers(texts: list[str]) -> np.ndarray | None:
-    """Codes such as "007" or "1.10" are names: as numbers they could merge with others."""
-    try:
-        numbers = np.array(texts, float)
-    except ValueError:
-        return None
-    coded = any(re.match(r"0\d|\+|-?\d{16}|.*_", text) for text in texts)
-    apart = len(set(numbers)) == len(texts)
-    return numbers if texts and apart and not coded and np.isfinite(numbers).all() else None
+    return Grouping(name, labels, codes, bool(dates) or numbers is not None, line), n_distinct
 
 
 _Groups = tuple[list[str], np.ndarray, list[float]]  # labels, each value's group, places

@@ -15,8 +15,8 @@ from brisklda.corpus import Corpus
 from brisklda.corpus.inputs import classify
 from brisklda.corpus.stream import document_ranges
 from brisklda.fitted import Fitted
+from brisklda.report.cells import cell_text
 from brisklda.report.excerpts import SEARCHED, joined
-from brisklda.report.groups import cell_text
 from brisklda.text import Span, Tokenizer
 
 Passage = tuple[str, list[Span]]

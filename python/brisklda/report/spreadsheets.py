@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from brisklda.corpus import Corpus
-from brisklda.report.groups import cell_text
+from brisklda.report.cells import cell_text
 
 _FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)(\s*[-=+@＝＋－＠]|[\t\r])")
 

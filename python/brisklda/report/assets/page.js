@@ -4,6 +4,7 @@ const report = JSON.parse(byId("contents").textContent);
 const topicByNumber = new Map(report.topics.map((topic) => [topic.number, topic]));
 const FIRST_DOCUMENTS = 4;
 const FIRST_GROUPS = 15;
+const HEAT_ROWS = 40; // enough to overflow their box
 const CAPTIONS = 60;
 const MAP_SIDE = 400;
 const state = {
@@ -118,7 +119,7 @@ function drawMap() {
       },
       svg("title", {}, labelOf(topic)),
       svg("circle", { cx: x, cy: y, r }),
-      svg("text", { x, y, style: `font-size:${size}px` }, size < 6 ? "" : number),
+      svg("text", { x, y, style: `font-size:${size}px` }, size < 8 ? "" : number),
     );
   });
   const named = [...new Set([chosen, ...found.keys(), ...related, ...report.topics])].map(
@@ -194,15 +195,22 @@ function drawOverview() {
   const { groups, shares } = chosenColumn();
   const heads = groups.map((group) => html("th", { title: group }, html("div", { class: "clip" }, group)));
   const most = Math.max(...shares.map((row) => Math.max(...row)));
-  const rows = report.topics.map((topic, place) => {
+  const row = (topic) => {
     const name = html("button", { class: "clip", onclick: () => visit(topic) }, labelOf(topic));
-    const cells = shares[place].map((share, i) =>
+    const cells = shares[report.topics.indexOf(topic)].map((share, i) =>
       html("td", { title: `${groups[i]}: ${percent(share)}`, style: `--heat:${100 * (share / most) ** 0.7}%` }),
     );
     return html("tr", {}, html("th", {}, name), ...cells);
-  });
+  };
+  // Rows are made as the reader scrolls to them: all at once could be 100,000 cells.
+  const [box, body] = [byId("heat"), html("tbody", {})];
+  const extend = () => body.append(...report.topics.slice(body.rows.length).slice(0, HEAT_ROWS).map(row));
+  extend();
+  box.onscroll = () => {
+    if (box.scrollTop + 1.2 * box.clientHeight > box.scrollHeight) extend();
+  };
   const head = html("thead", {}, html("tr", {}, html("th", {}), ...heads));
-  byId("heat").replaceChildren(html("table", {}, head, html("tbody", {}, ...rows)));
+  box.replaceChildren(html("table", {}, head, body));
 }
 
 function drawTrace() {
