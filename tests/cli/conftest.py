@@ -19,7 +19,7 @@ def answers(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     rows = [
-        [f"r{d}", region, "The " + " ".join(rng.choice(THEMES[region], 12))]
+        [f"r{d}", region, "The " + " ".join(rng.choice(THEMES[region], 20))]
         for d, region in enumerate(list(THEMES) * 400)
     ]
     rows[1][0], rows[4][2] = "=1+1", ""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import brisklda
 from brisklda.cli.arguments import parser
@@ -67,6 +68,25 @@ def test_export_writes_a_state_that_reads_back_and_replaces_nothing_unasked(mode
 
 
 @pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("fit zh.txt --out more", "add --language zh"),
+        ("infer named answers.csv", "give it a file of counts"),
+        ("infer bare answers.csv", "give it 2 columns, or fit with --vocabulary"),
+        ("fit answers.csv --encoding ascii", "set --encoding to"),
+        ("fit counts.npz --seed-words seeds.txt", "add --vocabulary"),
+    ],
+)
+def test_advice_is_in_the_words_of_the_command_line(answers, run, line, advice):
+    Path("zh.txt").write_text("我们在这里研究主题模型的各种方法\n" * 9, "utf-8")
+    Path("seeds.txt").write_text("drinks: tea")
+    sparse.save_npz("counts.npz", counts := sparse.csr_matrix([[1, 2]]))
+    for name, words in ("named", ["tea", "jam"]), ("bare", None):
+        brisklda.LDA(1, n_iter=1).fit(brisklda.Corpus.from_matrix(counts, words)).save(name)
+    assert advice in run(line, 1).err
+
+
+@pytest.mark.parametrize(
     ("line", "status", "message"),
     [
         ("fit nothing.csv", 1, "nothing.csv"),
@@ -79,7 +99,7 @@ def test_export_writes_a_state_that_reads_back_and_replaces_nothing_unasked(mode
         ("fit answers.csv --seed-words answers.csv", 1, "answers.csv: line 1 must look like"),
         ("fit answers.csv --out answers.csv", 1, "is a file, not a folder"),
         ("fit answers.csv --resume", 1, "model.blda"),
-        ("fit answers.csv --scratch nowhere", 1, "nowhere"),
+        ("fit answers.csv --scratch nowhere", 2, "nowhere"),
         ("topics answers.csv", 1, "not a brisklda model"),
         ("infer results answers.csv --out answers.csv --force", 1, "is an input"),
         ("", 2, "COMMAND"),

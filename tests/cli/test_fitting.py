@@ -26,7 +26,7 @@ def files_in(folder):
 
 def interrupt(run, line):
     def save_if_due(self, fitted):
-        if fitted.source.position[0] == 15:
+        if fitted.source.position[0] == 20:
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
@@ -83,7 +83,7 @@ def test_an_interrupted_fit_resumes_and_ends_as_if_it_had_not_been(answers, run)
     interrupt(run, FIT)
     assert "--restart" in run(f"{FIT} --topics 4", 1).err
     said = run(FIT).err
-    assert " 15/40" in said and " 0/40" not in said
+    assert " 20/40" in said and " 0/40" not in said
     assert files_in("results") == files_in("whole")
 
 
@@ -112,6 +112,19 @@ def test_a_prepared_corpus_with_assignments_on_disk_gives_the_same_tables(answer
         assert files_in("results")[name] == files_in("direct")[name]
 
 
+def test_scratch_changes_no_result_and_is_left_empty(answers, run):
+    os.mkdir("scratch")
+    said = {}
+    for out, option in ("memory", ""), ("disk", "--scratch scratch"):
+        run(f"{FIT} --iterations 20 --out {out} {option}")
+        run(f"{FIT} --resume --out {out} {option}")
+        run(f"export {out} --out {out} {option}")
+        run(f"report {out} answers.csv --out {out}/again.html {option}")
+        said[out] = [run(f"{c} {out} answers.csv {option}").out for c in ("infer", "evaluate")]
+    assert files_in("disk") == files_in("memory") and said["disk"] == said["memory"]
+    assert os.listdir("scratch") == []
+
+
 def test_auto_finds_the_planted_number_of_topics(answers, run):
     assert "recommended" in run(f"{FIT} --topics auto").err
     assert len(table("results/topics.csv")) == 3
@@ -122,6 +135,7 @@ def test_auto_finds_the_planted_number_of_topics(answers, run):
     [
         "music: violin, Cello, oboe\n\n# a comment\nfruit: plum pear\n",
         '\ufeff"music: violin; Cello; oboe";\r\n;\r\nfruit：plum，pear',
+        "music:,violin,Cello,oboe\nfruit: plum pear,,,\n",
         '{"music": ["violin", "Cello", "oboe"], "fruit": ["plum", "pear"]}',
     ],
 )

@@ -12,7 +12,7 @@ MPIEXEC = shutil.which(
 )
 pytestmark = pytest.mark.skipif(not (MPIEXEC and find_spec("mpi4py")), reason="there is no MPI")
 
-FIT = "fit answers.csv --topics 3 --iterations 6"
+FIT = "fit answers.csv --topics 3 --iterations 120"
 
 # The command, after a fault has been planted.
 FAULTY = """
@@ -27,7 +27,7 @@ def fail(*args, **options):
     raise OSError("the disk is gone")
 
 def save_and_die(self, fitted):
-    if fitted.source.position[0] == 4:
+    if fitted.source.position[0] == 10:
         self.save(fitted)
         MPI.COMM_WORLD.barrier()
         if rank == 1:
@@ -52,10 +52,18 @@ def test_after_a_killed_rank_other_ranks_resume_and_write_what_one_process_would
     alone = run(f"{FIT} --out alone")
     assert mpiexec(2, fault="Checkpoint.save_if_due = save_and_die").returncode != 0
     assert os.listdir("results") == ["checkpoint.blda"]
-    done = mpiexec(3)
+    done = mpiexec(3, f"{FIT} --scratch .")
     assert done.returncode == 0, done.stderr
-    assert " 4/6" in done.stderr and " 0/6" not in done.stderr
+    assert " 10/120" in done.stderr and " 0/120" not in done.stderr
     assert done.stdout == alone.out and done.stderr.count("1,200 documents") == 1
+    assert files_in("results") == files_in("alone")
+
+
+def test_ranks_choose_k_and_fit_a_corpus_too_small_to_share_as_one_process_does(answers, run):
+    Path("few.txt").write_text("".join(f"{row[2]}\n" for row in answers[5:35]), "utf-8")
+    line = "fit few.txt --topics auto --iterations 10"
+    run(f"{line} --out alone")
+    assert mpiexec(2, line).returncode == 0
     assert files_in("results") == files_in("alone")
 
 
@@ -71,6 +79,14 @@ def test_an_error_on_one_rank_ends_the_job_with_its_message(answers, fault):
     done = mpiexec(2, fault=fault)
     assert done.returncode != 0 and "the disk is gone" in done.stderr
     assert "Traceback" not in done.stderr and not os.path.exists("results/model.blda")
+
+
+def test_another_runs_checkpoint_is_refused_once_and_the_results_stay(answers, run):
+    run(FIT)
+    earlier = files_in("results")
+    done = mpiexec(2, f"{FIT} --topics 4 --resume")
+    assert done.returncode != 0 and done.stderr.count("differs in: --topics") == 1
+    assert files_in("results") == earlier
 
 
 def test_an_error_that_every_rank_would_meet_is_told_once(answers):

@@ -33,6 +33,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"brisklda: error: {one_line(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interrupt:
-        print(f"brisklda: interrupted{interrupt}", file=sys.stderr)
+        print(f"brisklda: {one_line(interrupt)}", file=sys.stderr)
         return 130
     return 0

@@ -69,6 +69,7 @@ def parser() -> argparse.ArgumentParser:
     )
     _by(infer, "a column to copy into the table")
     _threads(infer)
+    _scratch(infer)
 
     topics = command(
         "topics", "print a model's topics", "topics results/", "topics results/ --relevance 0.4"
@@ -103,6 +104,7 @@ def parser() -> argparse.ArgumentParser:
         help="of coherence (default: c_npmi)",
     )
     _threads(evaluate)
+    _scratch(evaluate)
 
     report = command(
         "report",
@@ -112,10 +114,12 @@ def parser() -> argparse.ArgumentParser:
     _model(report, "the file that the model was trained on, for texts and columns", optional=True)
     _output(report, "FILE", "the page to write (default: report.html)", Path("report.html"))
     _page(report)
+    _scratch(report)
 
     export = command("export", "write a model as MALLET's files", "export results/ --out mallet/")
     _model(export)
     _output(export, "FOLDER", "where to write them (default: mallet)", Path("mallet"))
+    _scratch(export)
 
     prepare = command(
         "prepare",
@@ -176,7 +180,7 @@ def _training(command: argparse.ArgumentParser, topics: int) -> None:
         help="train the finished model in --out further, up to --iterations",
     )
     again("--restart", action="store_true", help="discard an interrupted run's checkpoint")
-    add("--scratch", type=Path, metavar="FOLDER", help="keep the assignments on disk here")
+    _scratch(group)
     add("--mpi", action="store_true", help="train on all the ranks that mpiexec started")
 
 
@@ -240,6 +244,18 @@ def _threads(command: Any) -> None:
     command.add_argument(
         "--threads", type=_whole(1), metavar="N", help="the most to use (default: every core)"
     )
+
+
+def _scratch(command: Any) -> None:
+    command.add_argument(
+        "--scratch", type=_folder, metavar="FOLDER", help="keep the tokens here, and not in memory"
+    )
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {text!r}")
+    return Path(text)
 
 
 def _whole(least: int) -> Callable[[str], int]:

@@ -15,7 +15,7 @@ def infer(args: Namespace, console: Console) -> None:
     """Write the topics of new documents."""
     if args.out:
         files.claim(args, args.out)
-    model = files.read_model(args)
+    model = files.read_model(args, inference_only=True)
     corpus = files.read_corpus(args, console, model)
     if not corpus.n_tokens:
         console.warn("the model knows no word of these documents, so every row is its prior")
@@ -35,7 +35,7 @@ def topics(args: Namespace, console: Console) -> None:
     if args.relevance is not None and not 0 <= args.relevance <= 1:
         raise ValueError(f"--relevance must be from 0 to 1, not {args.relevance:g}")
     by = "probability" if args.relevance is None else "relevance"
-    with files.read_model(args).reading() as fitted:
+    with files.read_model(args, inference_only=True).reading() as fitted:
         print_topics(summary.records(fitted, args.words, by, args.relevance), {})
 
 

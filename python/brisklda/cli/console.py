@@ -23,18 +23,32 @@ _OPTIONS = {
     "max_words": "--max-words",
 }
 _NAME = re.compile(rf"(?<![\w'\"/.])({'|'.join(_OPTIONS)})(?![\w'\"/]|\.\w)")
-_CALL = re.compile(r"\b(language|encoding|sheet|vocabulary|format)=")
+# Advice that only Python could follow, and what to do here.
+_ADVICE = {
+    r"choose the language \"zh\"; .*": "add --language zh; in other languages, put spaces in first",
+    r"pass a list of words for each document, .*": "give it a file of counts, or a prepared corpus",
+    r"pass a matrix of (\S+) columns, .*": r"give it \1 columns, or fit with --vocabulary",
+    r"use Corpus\.from_matrix\(X, vocabulary\)": "add --vocabulary",
+    r"use transform or update, or load": "use infer, or name",
+    r"set (sheet|encoding|vocabulary) to": r"set --\1 to",
+    r"has other words$": "has other words; give the --text-column and --sheet that fit had",
+    r"a scratch folder": "--scratch FOLDER",
+}
 
 
 def in_options(message: object) -> str:
     """A message of the library in the words of the command line."""
-    text = _NAME.sub(lambda match: _OPTIONS[match[1]], str(message))
-    text = _CALL.sub(r"--\1=", text)
+    text = str(message)
+    for advice, here in _ADVICE.items():
+        text = re.sub(advice, here, text)
+    text = _NAME.sub(lambda match: _OPTIONS[match[1]], text)
     return text.replace("stop_words=None", "--keep-stop-words")
 
 
 def one_line(error: BaseException) -> str:
     """An error's cause, with no traceback."""
+    if isinstance(error, KeyboardInterrupt):
+        return f"interrupted{error}"
     if isinstance(error, OSError) and error.filename and error.strerror:
         return printable(f"{error.filename}: {error.strerror}")
     fallback = "out of memory" if isinstance(error, MemoryError) else type(error).__name__

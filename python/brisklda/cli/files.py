@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import tempfile
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any
 
 from brisklda.cli.console import Console
 from brisklda.corpus import Corpus
+from brisklda.corpus.file_reader import is_corpus_file
+from brisklda.corpus.preparing import prepare
 from brisklda.formats.atomic import atomic_write
 from brisklda.model import LDA, load
 
@@ -33,8 +36,15 @@ def corpus_options(args: Namespace) -> dict[str, Any]:
 
 
 def read_corpus(args: Namespace, console: Console, model: LDA | None = None) -> Corpus:
-    """The input, in the model's vocabulary if there is one."""
-    corpus = Corpus.read(args.input, model=model and model.lexicon_, **corpus_options(args))
+    """The input, in the model's vocabulary if there is one, and on disk if there is scratch."""
+    options = corpus_options(args)
+    options["model"] = model and model.lexicon_
+    if args.scratch is None or (model is None and is_corpus_file(args.input)):
+        corpus = Corpus.read(args.input, **options)
+    else:
+        # The map outlives the file's name.
+        with tempfile.NamedTemporaryFile(suffix=".bldc", dir=args.scratch) as file:
+            corpus = prepare(args.input, file.name, **options)
     console.say(corpus.summary)
     return corpus
 
@@ -44,9 +54,9 @@ def model_path(args: Namespace) -> Path:
     return args.model / MODEL if args.model.is_dir() else args.model
 
 
-def read_model(args: Namespace) -> LDA:
+def read_model(args: Namespace, inference_only: bool = False) -> LDA:
     """The model, set to the threads asked for."""
-    model = load(model_path(args))
+    model = load(model_path(args), inference_only=inference_only, **given(args, "scratch"))
     model.n_threads = getattr(args, "threads", None)
     return model
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from brisklda.cli import files
-from brisklda.cli.console import Console
+from brisklda.cli.console import Console, one_line
 from brisklda.cli.listing import print_topics
 from brisklda.cli.seed_file import read_seed_words
 from brisklda.corpus import Corpus
@@ -36,7 +36,7 @@ def fit(args: Namespace, console: Console) -> None:
     cluster = cluster_of(comm)
     first = cluster.number == 0
     console.silent = not first
-    with cluster.together():
+    with cluster.together(one_line):
         corpus, settings = _inputs(args, console, cluster)
         with _folder(args, console) if first else nullcontext():
             n_topics = cluster.agree(_n_topics(args, corpus, settings, console) if first else 0)
@@ -93,7 +93,7 @@ def _folder(args: Namespace, console: Console) -> Iterator[None]:
         checkpoint.unlink(missing_ok=True)
     elif start == saved:
         # As a checkpoint, the model is held to the same documents and settings as any other.
-        with load(saved).reading() as old:
+        with load(saved, scratch=args.scratch).reading() as old:
             Checkpoint(checkpoint, old.corpus, old.recipe, old.priors, Machine()).save(old)
     if checkpoint.exists():
         console.say(f"Resuming from {start}")
@@ -156,4 +156,4 @@ def _write_results(model: LDA, corpus: Corpus, args: Namespace, console: Console
     if not args.quiet:
         print_topics([records[topic] for topic in largest], {})
         sys.stdout.flush()
-    console.say(f"Wrote {', '.join(RESULTS[:-1])} and {args.out / RESULTS[-1]}")
+    console.say(f"Wrote {', '.join(RESULTS)} in {args.out}; open {args.out / RESULTS[-1]}")

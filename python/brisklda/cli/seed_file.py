@@ -6,16 +6,16 @@ import json
 import re
 from pathlib import Path
 
+from brisklda.formats.text_files import read_lines
+
 
 def read_seed_words(path: Path) -> dict[str, list[str]]:
     """Each topic's words, in the file's order. A JSON object of lists is read too."""
+    text = "".join(read_lines(path, None))
     try:
-        text = path.read_text("utf-8-sig")
         topics = json.loads(text) if text.lstrip().startswith("{") else _lines(text)
         if not topics:
             raise ValueError("it names no topic")
-    except UnicodeError:
-        raise ValueError(f"{path} is not in UTF-8; save it again in that encoding") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     return topics
@@ -29,7 +29,9 @@ def _lines(text: str) -> dict[str, list[str]]:
         name, *rest = re.split("[:：]", line, maxsplit=1)
         if not rest:
             raise ValueError(f"line {number} must look like 'name: word, word', not {line!r:.60}")
-        entries = re.split("[,;\t，；、]", rest[0].strip())
-        words = (word.strip(' "') for word in (entries if entries[1:] else rest[0].split()))
-        topics.setdefault(name.strip(' "'), []).extend(filter(None, words))
+        entries = re.split("[,;\t，；、]", rest[0])
+        words = [word for word in (entry.strip(' "') for entry in entries) if word]
+        topics.setdefault(name.strip(' "'), []).extend(
+            words if words[1:] else "".join(words).split()
+        )
     return topics
