@@ -267,3 +267,16 @@ def test_lda_mallet_has_the_wrappers_meanings(mallet, corpus, counts, purity, tm
     again.optimize_interval, again.iterations = 10, 300
     again.train(corpus)
     np.testing.assert_allclose(again.alpha, 0.2, atol=0.07)
+
+
+def test_lda_mallet_drops_stop_words_as_the_wrapper_did(tmp_path):
+    words = Dictionary([["The", "of", "oak", "tea"]])
+    corpus = [words.doc2bow(["The", "of", word] * 5) for word in ("oak", "tea")]
+    LdaMallet(None, corpus, 2, id2word=words, iterations=5).save(tmp_path / "m")
+    model = LdaMallet.load(tmp_path / "m")
+    assert model.load_word_topics().sum(axis=0).tolist() == [0, 5, 0, 5]
+    assert model[corpus[0]] == model[words.doc2bow(["oak"] * 5)]
+    with pytest.raises(ValueError, match="stop words"):
+        model.train([words.doc2bow(["of"])])
+    for other in None, HashDictionary([["of", "oak"]], id_range=4):
+        assert LdaMallet(None, corpus, 2, id2word=other, iterations=1).word_topics.sum() == 30

@@ -53,7 +53,7 @@ def test_ldas_own_tests_pass(monkeypatch):
 
 @pytest.fixture(scope="module")
 def model(counts):
-    return lda.LDA(7, n_iter=60, random_state=1).fit(counts)
+    return lda.LDA(7, n_iter=160, random_state=1).fit(counts)
 
 
 @pytest.mark.parametrize("options", [{}, {"max_iter": 0}, {"max_iter": 3}, {"tol": 0.5}])
@@ -105,8 +105,8 @@ def test_the_likelihood_is_the_one_lda_finds_in_our_counts(model, counts):
     twin = real.LDA(7)
     twin.nzw_, twin.ndz_, twin.nz_ = np.asfortranarray(model.nzw_), model.ndz_, model.nz_
     assert model.loglikelihood() == pytest.approx(twin.loglikelihood(), rel=1e-7)
-    shorter = lda.LDA(7, n_iter=50, random_state=1, refresh=7).fit(counts)
-    assert shorter.loglikelihood() == pytest.approx(model.loglikelihoods_[5], rel=1e-12)
+    shorter = lda.LDA(7, n_iter=150, random_state=1, refresh=7).fit(counts)
+    assert shorter.loglikelihood() == pytest.approx(model.loglikelihoods_[15], rel=1e-12)
 
 
 def test_seeds_repeat_and_none_follows_numpys_global_state(counts):

@@ -74,6 +74,9 @@ class TopicModel(TransformationABC, BaseTopicModel):
         self.id2word = utils.FakeDict(self.num_terms) if id2word is None else id2word
         return matrix
 
+    def _weights(self, corpus: Iterable[Bag]) -> sparse.csr_matrix:
+        return bags.matrix_of(corpus, self.num_terms)
+
     def _start(self, matrix: sparse.csr_matrix, **settings: Any) -> LDA:
         scale = weights.scale_for(matrix)
         corpus = weights.as_tokens(matrix, scale, bags.vocabulary_of(self.id2word, self.num_terms))
@@ -87,7 +90,7 @@ class TopicModel(TransformationABC, BaseTopicModel):
         return driving.trained(self._model, self._trainer)
 
     def _documents(self, corpus: Iterable[Bag]) -> Corpus:
-        return weights.as_tokens(bags.matrix_of(corpus, self.num_terms), self.weight_scale)
+        return weights.as_tokens(self._weights(corpus), self.weight_scale)
 
     @property
     def state(self) -> State:
@@ -121,7 +124,7 @@ class TopicModel(TransformationABC, BaseTopicModel):
         self, corpus: Iterable[Bag], gamma: Any = None, subsample_ratio: float = 1.0
     ) -> float:
         """The log likelihood of the whole corpus, by document completion."""
-        matrix = bags.matrix_of(corpus, self.num_terms)
+        matrix = self._weights(corpus)
         perplexity = self.native.perplexity(weights.as_tokens(matrix, self.weight_scale))
         return -np.log(perplexity) * matrix.sum() * subsample_ratio
 
@@ -166,7 +169,7 @@ class TopicModel(TransformationABC, BaseTopicModel):
                 raise IndexError(f"{word_id!r} is not in the dictionary")
             word_id = found[0][0]
         least = self.minimum_probability if minimum_probability is None else minimum_probability
-        return listed(self.native.topic_word_[:, word_id].astype(self.dtype), least)
+        return listed(self.native.topic_word_[:, int(word_id)].astype(self.dtype), least)
 
     def top_topics(
         self,

@@ -11,15 +11,17 @@ from scipy import sparse
 
 from brisklda import checks
 from brisklda.compat.convert import to_gensim
-from brisklda.compat.gensim import bags
 from brisklda.compat.gensim.bags import Bag
 from brisklda.compat.gensim.base import TopicModel
+from brisklda.text.stop_words import built_in_stop_words
 
 BETA = 0.01
 
 
 class LdaMallet(TopicModel):
     """``gensim.models.wrappers.LdaMallet``, which gensim 4 removed.
+
+    Like the wrapper, it drops English stop words from every document.
 
     Parameters
     ----------
@@ -67,15 +69,26 @@ class LdaMallet(TopicModel):
         self.mallet_path, self.prefix = (p and str(p) for p in (mallet_path, prefix))
         self.alpha, self.optimize_interval, self.iterations = alpha, optimize_interval, iterations
         self.workers, self.topic_threshold, self.random_seed = workers, topic_threshold, random_seed
+        self._stop_ids = _stop_ids(self.id2word)
         if matrix is not None:
-            self._learn(matrix)
+            self._learn(self._without_stop_words(matrix))
+
+    def _weights(self, corpus: Iterable[Bag]) -> sparse.csr_matrix:
+        return self._without_stop_words(super()._weights(corpus))
+
+    def _without_stop_words(self, matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+        matrix.data[np.isin(matrix.indices, self._stop_ids)] = 0
+        matrix.eliminate_zeros()
+        return matrix
 
     def train(self, corpus: Iterable[Bag]) -> None:
         """Train a new model."""
-        self._learn(bags.matrix_of(corpus, self.num_terms))
+        self._learn(self._weights(corpus))
 
     def _learn(self, matrix: sparse.csr_matrix) -> None:
         n_sweeps = checks.whole_number(self.iterations, "iterations", 0)
+        if not matrix.nnz:
+            raise ValueError("the corpus has no words, once English stop words are dropped")
         priors = {"alpha": float(np.sum(self.alpha)) / self.num_topics, "eta": BETA}
         native = self._start(
             matrix,
@@ -85,12 +98,11 @@ class LdaMallet(TopicModel):
         )
         self.alpha = native.train(n_sweeps).alpha_
 
-    @property
-    def word_topics(self) -> np.ndarray:
+    def load_word_topics(self) -> np.ndarray:
         """The tokens of each word in each topic, (K, V)."""
         return self.native.topic_word_counts_.astype(np.float64)
 
-    wordtopics = word_topics
+    word_topics = wordtopics = property(load_word_topics)
 
     def show_topic(
         self, topicid: int, topn: int = 10, num_words: int | None = None
@@ -109,6 +121,12 @@ class LdaMallet(TopicModel):
         with self.native.reading() as fitted:
             chunks = fitted.doc_topic_chunks()
         return (_above(row, 0) for theta in chunks for row in theta)
+
+
+def _stop_ids(id2word: Any) -> np.ndarray:
+    stop_words = set(built_in_stop_words("en"))
+    ids = id2word.keys()  # Not all of gensim's dictionaries have items, or can be iterated.
+    return np.array([i for i in ids if str(id2word[i]).lower() in stop_words], np.int32)
 
 
 def _above(theta: np.ndarray, threshold: float) -> list[tuple[int, float]]:

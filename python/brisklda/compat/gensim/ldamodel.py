@@ -112,9 +112,7 @@ ns_conf
         chunks_as_numpy: bool = False,
     ) -> None:
         """Learn from more documents, with the present counts as their prior."""
-        self._learn(
-            bags.matrix_of(corpus, self.num_terms), self.passes if passes is None else passes
-        )
+        self._learn(self._weights(corpus), self.passes if passes is None else passes)
 
     def _learn(self, matrix: sparse.csr_matrix, passes: int) -> None:
         passes = checks.whole_number(passes, "passes", 0)

@@ -14,6 +14,8 @@ from brisklda.compat.lda.pseudo_counts import infer_by_pseudo_counts
 
 logger = logging.getLogger("lda")
 
+WARM_UP_FROM = 100  # sweeps; a shorter run would have too few left at the user's own priors
+
 
 class LDA:
     """``lda.LDA``, with its arguments, attributes and log lines.
@@ -77,7 +79,7 @@ class LDA:
             alpha=self.alpha,
             eta=self.eta,
             random_state=driving.seed_from(self.random_state),
-            warm_up=False,
+            warm_up=n_iter >= WARM_UP_FROM,
         )
         self.loglikelihoods_: list[float] = []
         try:
