@@ -96,7 +96,7 @@ Slice Assignments::slice(int64_t number) const {
   const int64_t* starts = &schedule_.document_tokens[schedule_.slice_documents[number]];
   for (int j = 0; j < slice.size; ++j) {
     slice.documents[j] = {words_ + starts[j], topics_ + starts[j],
-                          int32_t(starts[j + 1] - starts[j]), 0};
+                          int32_t(starts[j + 1] - starts[j]), 0, nullptr};
   }
   return slice;
 }

@@ -8,6 +8,13 @@
 #include "team.hpp"
 
 namespace brisklda {
+namespace {
+
+constexpr int kFewDocuments = 4;
+constexpr int kLongDocument = 1 << 13;
+constexpr int kMaxSegment = 1 << 12;
+
+}  // namespace
 
 Chain::Chain(Table& table, const Schedule& schedule, const Assignments& assignments, uint64_t seed,
              int n_threads, int lanes_from)
@@ -98,14 +105,57 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
     for (int j = 0; j < slice.size; ++j) slice.documents[j].key = subkey(sweep_key, documents[j]);
     if (pass == Pass::kReplay) {
       replay(slice, moves, worker.shift.data());
-    } else if (suits_lanes(slice)) {
-      kernels_.sample_lanes(context, slice, moves);
-      for (int j = 0; j < slice.size; ++j) worker.lane_tokens += slice.documents[j].length;
+    } else if (suits_segments(slice)) {
+      for (int j = 0; j < slice.size; ++j)
+        sample_segments(context, slice.documents[j], moves, worker);
     } else {
-      kernels_.sample_rows(context, slice, moves);
+      sample_slice(context, slice, slice.documents[0].length, moves, worker);
     }
   }
   changes_.logs[task] = moves;
+}
+
+void Chain::sample_slice(const Round& round, const Slice& slice, int32_t longest_document,
+                         Moves& moves, Worker& worker) const {
+  const Rows& rows = round.rows;
+  if (rows.all_dense && rows.n_topics <= kMaxLaneTopics && slice.size >= lanes_from_ &&
+      longest_document < 1 << 24 && table_.n_words() * rows.stride <= INT32_MAX) {
+    kernels_.sample_lanes(round, slice, moves);
+    for (int j = 0; j < slice.size; ++j) worker.lane_tokens += slice.documents[j].length;
+  } else {
+    kernels_.sample_rows(round, slice, moves);
+  }
+}
+
+// Too few documents to keep a core busy, each long enough to repay opening its segments.
+bool Chain::suits_segments(const Slice& slice) const {
+  return !schedule_.sequential && slice.size <= kFewDocuments &&
+         slice.documents[slice.size - 1].length >= std::max(kLongDocument, 16 * table_.n_topics());
+}
+
+// A slice of segments at a time. A segment misses only the moves of the others in its slice, which
+// is at most an eighth of the document.
+void Chain::sample_segments(const Round& round, const Document& document, Moves& moves,
+                            Worker& worker) const {
+  std::vector<int32_t> frozen(whole_lines(table_.n_topics()));
+  for (int32_t i = 0; i < document.length && !round.placing; ++i) ++frozen[document.topics[i]];
+  std::vector<int32_t> present = frozen;
+  const std::vector<int32_t> earlier_shift(round.shift, round.shift + table_.n_topics());
+  const Whole whole{present.data(), frozen.data()};
+  const int64_t length = std::min(document.length / (8 * kSliceDocuments), kMaxSegment);
+  for (int64_t next = 0; next < document.length;) {
+    Slice slice{};
+    while (slice.size < kSliceDocuments && next < document.length) {
+      const int32_t size = std::min(length, document.length - next);
+      slice.documents[slice.size++] = {document.words + next, document.topics + next, size,
+                                       subkey(document.key, next), &whole};
+      next += size;
+    }
+    sample_slice(round, slice, document.length, moves, worker);
+    for (int k = 0; k < table_.n_topics(); ++k) {
+      present[k] = frozen[k] + (round.shift[k] - earlier_shift[k]);
+    }
+  }
 }
 
 void Chain::replay(const Slice& slice, Moves& moves, int32_t* shift) const {
@@ -117,12 +167,6 @@ void Chain::replay(const Slice& slice, Moves& moves, int32_t* shift) const {
       ++shift[document.topics[i]];
     }
   }
-}
-
-bool Chain::suits_lanes(const Slice& slice) const {
-  const Rows& rows = table_.rows();
-  return rows.all_dense && rows.n_topics <= kMaxLaneTopics && slice.size >= lanes_from_ &&
-         slice.documents[0].length < 1 << 24 && table_.n_words() * rows.stride <= INT32_MAX;
 }
 
 void Chain::collect_shift() {

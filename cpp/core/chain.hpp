@@ -50,8 +50,12 @@ class Chain {
 
   int64_t n_tasks(int64_t round) const;
   void sample(Pass pass, int64_t round, int64_t task, Worker& worker);
+  void sample_slice(const Round& round, const Slice& slice, int32_t longest_document, Moves& moves,
+                    Worker& worker) const;
+  bool suits_segments(const Slice& slice) const;
+  void sample_segments(const Round& round, const Document& document, Moves& moves,
+                       Worker& worker) const;
   void replay(const Slice& slice, Moves& moves, int32_t* shift) const;
-  bool suits_lanes(const Slice& slice) const;
   void collect_shift();
   void apply(Pass pass, std::span<const Moves> logs, int part);
 

@@ -66,12 +66,19 @@ struct Moves {
 };
 constexpr uint32_t kNewEntry = 1u << 31;
 
+// The n_dk of a long document that is sampled in segments, padded to whole lines.
+struct Whole {
+  const int32_t* present;
+  const int32_t* frozen;  // at the start of the round, as the totals hold them
+};
+
 // Tokens are sorted by rank, so a word's repeats are adjacent.
 struct Document {
   const Rank* words;
   Topic* topics;
   int32_t length;
-  uint64_t key;  // of its random numbers
+  uint64_t key;        // of its random numbers
+  const Whole* whole;  // null unless this is a segment
 };
 
 // Documents of similar length, longest first, that are sampled side by side.

@@ -97,7 +97,8 @@ void add_span(Schedule& schedule, std::vector<Entry>& entries, Dealer& shares, S
 
 }  // namespace
 
-Schedule::Schedule(std::span<const int64_t> offsets, bool sequential, Share share) {
+Schedule::Schedule(std::span<const int64_t> offsets, bool sequential, Share share)
+    : sequential(sequential) {
   if (offsets.empty() || offsets[0] != 0) throw std::invalid_argument("offsets must start at 0");
   if (share.number < 0 || share.number >= share.of) throw std::invalid_argument("no such share");
   const int64_t n_documents = offsets.size() - 1;

@@ -33,6 +33,7 @@ struct Schedule {
     return document_tokens[slice_documents[task_slices[task]]];
   }
 
+  bool sequential;
   // Each is the index of the first of the next smaller unit, with one more entry for the end.
   std::vector<int64_t> round_tasks{0}, task_slices{0}, slice_documents{0}, document_tokens{0};
   std::vector<int64_t> documents;  // the caller's numbers, in sampling order

@@ -129,13 +129,15 @@ class Fitted:
     @cached_property
     def topic_word(self) -> np.ndarray:
         """phi as a dense (K, V) array."""
-        require_memory(12 * self.n_topics * self.n_words, "the array of topic-word probabilities")
+        require_memory(8 * self.n_topics * self.n_words, "the array of topic-word probabilities")
         return _shared(self.phi(slice(None)))
 
     def phi(self, topics: slice) -> np.ndarray:
         """Some rows of phi."""
-        rows = self.counts_by_topic[topics].toarray() + self.priors.eta
-        rows /= self.denominators[topics, None]
+        cells, denominators = self.counts_by_topic[topics].tocoo(), self.denominators[topics]
+        rows = self.eta_by_word / denominators[:, None]
+        smoothed = cells.data + self.eta_by_word[cells.col]
+        rows[cells.row, cells.col] = smoothed / denominators[cells.row]
         return rows
 
     # The training documents

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brisklda import _core
 from brisklda.corpus import Corpus, Lexicon
 from brisklda.fitted import Fitted
 from brisklda.sampler.chain import Chain
@@ -41,6 +42,9 @@ def start(
     fitted = Fitted(lexicon, recipe, priors, chain, machine)
     if recipe.topic_names and not recipe.batch:
         chain.restore(first_topics(corpus, recipe, machine), (0, 0))
+    elif recipe.exact and recipe.base is None:
+        # The textbook start: under priors that drown the counts, every topic is equally likely.
+        chain.place(Priors(np.full(recipe.n_topics, _core.MAX_PRIOR), np.array([_core.MAX_PRIOR])))
     else:
         chain.place(_priors_for(fitted, 0))
     return fitted

@@ -60,6 +60,27 @@ def test_a_word_may_pass_2_to_the_24(n_documents):
     assert model.topic_word_counts_.tolist() == [[each * n_documents, n_documents]]
 
 
+@pytest.mark.parametrize("n_topics", [5, 70])
+def test_long_documents_sampled_in_segments_keep_their_counts(n_topics):
+    model = LDA(n_topics, 3, random_state=0).fit(zipf_corpus(20, 15_000))
+    assert took_the_fast_path(model)
+    assert_recounted(model)
+    with model.reading() as fitted:
+        np.testing.assert_array_equal(fitted.totals, model.topic_word_counts_.sum(axis=1))
+
+
+@pytest.mark.parametrize("n_topics", [5, 70])
+def test_long_documents_reach_the_likelihood_of_the_exact_sampler(n_topics):
+    counts, _ = planted.draw([0.3] * 5, 20, 9000)
+    exact = LDA(n_topics, 0, 0.1, 0.01, 0, exact=True).fit(counts)
+    settings = {"n_topics": n_topics, "alpha": 0.1, "eta": 0.01, "random_state": 0}
+    fast = LDA.from_assignments(exact.corpus_, exact.assignments_, **settings)
+    start = exact.loglikelihood()
+    gains = [model.train(100).loglikelihood() - start for model in (fast, exact)]
+    assert took_the_fast_path(fast)
+    assert gains[0] == pytest.approx(gains[1], rel=0.05)
+
+
 def log_joint(n_dk, n_kw, alpha, eta):
     def log_beta(rows):
         return (gammaln(rows).sum(axis=-1) - gammaln(rows.sum(axis=-1))).sum()

@@ -50,6 +50,15 @@ def test_the_instruction_set_changes_no_bit(n_topics, exact, monkeypatch):
     assert all(result == results[0] for result in results)
 
 
+@pytest.mark.parametrize("n_topics", [21, 100])
+def test_segments_of_long_documents_are_repeatable(n_topics, eight_cores, monkeypatch):
+    books = zipf_corpus(17, 9000)
+    expected = fit(n_topics, books, 2, n_threads=1).assignments_
+    for isa in _core.instruction_sets():
+        monkeypatch.setenv("BRISKLDA_ISA", isa)
+        np.testing.assert_array_equal(fit(n_topics, books, 2, n_threads=3).assignments_, expected)
+
+
 def test_an_unknown_instruction_set_is_refused(monkeypatch):
     monkeypatch.setenv("BRISKLDA_ISA", "mmx")
     with pytest.raises(ValueError, match="BRISKLDA_ISA is 'mmx'.*baseline"):

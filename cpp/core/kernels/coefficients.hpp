@@ -18,13 +18,6 @@ constexpr int kMaxBlocks = kMaxTopics / kBlockTopics + 1;
 
 constexpr int blocks_of(int n_topics) { return (n_topics + kBlockTopics - 1) / kBlockTopics; }
 
-BRISKLDA_INLINE double sum_of(double (&columns)[kLine]) {
-  for (int half = kLine / 2; half > 0; half /= 2) {
-    for (int i = 0; i < half; ++i) columns[i] += columns[i + half];
-  }
-  return columns[0];
-}
-
 // n_k + sum(eta) for a vector of topics from k, less a document's own counts.
 BRISKLDA_INLINE Floats denominators(const Weights& weights, int k, Ints own) {
   return to_floats(load<Ints>(weights.totals + k) - own) + load<Floats>(weights.remainders + k);
@@ -32,15 +25,15 @@ BRISKLDA_INLINE Floats denominators(const Weights& weights, int k, Ints own) {
 
 void weigh_topics(int n_topics, const Weights& weights, Short* bounds, double* block_masses) {
   for (int first = 0; first < n_topics; first += kBlockTopics) {
-    double columns[kLine] = {};
+    WideLine columns;
     const int end = whole_lines(smaller(n_topics, first + kBlockTopics));
     for (int k = first; k < end; k += kWidth) {
       const Floats bound =
           round_up(load<Floats>(weights.alpha + k) / denominators(weights, k, Ints{}));
       store_shorts(bounds + k, bound);
-      add_differences(columns + k % kLine, bound, Floats{});
+      columns.add_differences(k % kLine / kWidth, bound, Floats{});
     }
-    block_masses[first / kBlockTopics] = sum_of(columns);
+    block_masses[first / kBlockTopics] = columns.total();
   }
 }
 
@@ -58,9 +51,9 @@ struct Coefficients {
 
   // Returns the sum of the bounds.
   double open(const Round& round, const Document& document) {
-    __builtin_prefetch(document.words);
-    __builtin_prefetch(document.words + kLine);
-    if (!round.placing) {
+    if (document.whole) {
+      std::memcpy(counts, document.whole->present, round.rows.n_topics * sizeof *counts);
+    } else if (!round.placing) {
       int32_t* n_dk = counts;
       const Topic* topics = document.topics;
 #pragma GCC unroll 4
@@ -71,9 +64,8 @@ struct Coefficients {
     for (int block = 0; block < blocks_of(round.rows.n_topics); ++block) {
       block_masses[block] = round.weights.block_masses[block];
       if (used_lines[block]) {
-        double gains[kLine] = {};
-        for_used_lines(block, [&](int k) { open_line(round, k, gains); });
-        block_masses[block] += sum_of(gains);
+        block_masses[block] +=
+            open_block(round, block, document.whole ? document.whole->frozen : counts);
       }
       mass += block_masses[block];
     }
@@ -113,7 +105,7 @@ struct Coefficients {
   // A long document marks every line without looking. Opening an unused line changes no bit.
   void mark_lines(const Round& round, const Document& document, bool has_topics) {
     const int n_lines = (round.rows.n_topics + kLine - 1) / kLine;
-    if (n_lines <= document.length) {
+    if (n_lines <= document.length || document.whole) {
       for (int line = 0; line < n_lines; line += 64) {
         used_lines[line / 64] = ~uint64_t{0} >> (64 - smaller(64, n_lines - line));
       }
@@ -132,17 +124,24 @@ struct Coefficients {
     }
   }
 
-  BRISKLDA_INLINE void open_line(const Round& round, int first, double (&gains)[kLine]) {
-    for (int i = 0, k = first; i < kLine; i += kWidth, k += kWidth) {
-      const Ints n = load<Ints>(counts + k);
-      const Floats n_dk = to_floats(n), others = denominators(round.weights, k, n);
-      const Floats bound =
-          round_up((n_dk + load<Floats>(round.weights.alpha + k)) / (others + n_dk));
-      add_differences(gains + i, bound, load_shorts(bounds + k));
-      store_shorts(bounds + k, bound);
-      store(elsewhere + k, others);
-      store(round.shift + k, load<Ints>(round.shift + k) - n);
-    }
+  // Returns what the block's mass gains.
+  BRISKLDA_INLINE double open_block(const Round& round, int block, const int32_t* frozen) {
+    WideLine gains;
+    for_used_lines(block, [&](int k) __attribute__((always_inline)) {
+#pragma GCC unroll 4
+      for (int part = 0; part < kParts; ++part, k += kWidth) {
+        const Ints n = load<Ints>(counts + k);
+        const Floats n_dk = to_floats(n),
+                     others = denominators(round.weights, k, load<Ints>(frozen + k));
+        const Floats bound =
+            round_up((n_dk + load<Floats>(round.weights.alpha + k)) / (others + n_dk));
+        gains.add_differences(part, bound, load_shorts(bounds + k));
+        store_shorts(bounds + k, bound);
+        store(elsewhere + k, others);
+        store(round.shift + k, load<Ints>(round.shift + k) - n);
+      }
+    });
+    return gains.total();
   }
 
   BRISKLDA_INLINE void restore_line(const Weights& weights, int k) {

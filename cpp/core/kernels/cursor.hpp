@@ -34,6 +34,7 @@ struct alignas(64) Cursor {
   Coefficients c;
 
   double open(const Round& round, int number, const Document& opened);
+  template <bool kLongRows>
   BRISKLDA_INLINE void read_tokens(const Round& round, int32_t from);
   BRISKLDA_INLINE void log_moves(Moves& moves) const;
   BRISKLDA_INLINE int slot_of(size_t i, int topic, const uint32_t* padding);
@@ -74,13 +75,13 @@ double Cursor::open(const Round& round, int number, const Document& opened) {
   return c.open(round, document);
 }
 
+template <bool kLongRows>
 BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
   const Rank* words = document.words + from;
   const Rows table = round.rows;
   const size_t n = smaller(kLine, document.length - from);
   Rank previous = from ? words[-1] : ~Rank{0};
   const uint32_t carried = lengths[kLine - 1];
-  __builtin_prefetch(words + 2 * kLine);
   const uint32_t* copy = row;
   first = from;
   topics = document.topics + from;
@@ -89,7 +90,11 @@ BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
     const SparseRow frozen = table.sparse[words[i]];
     const uint32_t* cells = table.cells + size_t{frozen.line} * kLine;
     __builtin_prefetch(cells);
-    __builtin_prefetch(cells + (frozen.length > kLine) * kLine);
+    __builtin_prefetch(cells + frozen.length - 1);
+    if (kLongRows) {
+      __builtin_prefetch(cells + frozen.length / 3);
+      __builtin_prefetch(cells + frozen.length - frozen.length / 3);
+    }
     rows[i] = either<const uint32_t*>(words[i] == previous, copy, cells);
     lengths[i] = frozen_lengths[i] = frozen.length;
     previous = words[i];

@@ -13,7 +13,6 @@
 namespace brisklda {
 namespace {
 
-constexpr int AH = 4;
 constexpr int kBurst = 8;  // steps whose tokens are loaded and stored together
 
 class Lanes {
@@ -33,12 +32,13 @@ class Lanes {
     const int longest = lengths_[0];
     Burst bursts[2]{};
     read(0, bursts[0]);
+    for (int i = 0; i < smaller(kBurst, longest); ++i) prefetch_rows(bursts[0].cells[i]);
     Ints previous_word = splat<Ints>(-1), drawn = splat<Ints>(int(kNoTopic));
     for (int first = 0, turn = 0; first < longest; first += kBurst, turn ^= 1) {
       Burst &now = bursts[turn], &next = bursts[turn ^ 1];
       read(first + kBurst, next);
       for (int i = 0; i < smaller(kBurst, longest - first); ++i) {
-        prefetch_rows(i + AH < kBurst ? now.cells[i + AH] : next.cells[i + AH - kBurst]);
+        prefetch_rows(next.cells[i]);
         const Ints word = now.words[i], old = now.topics[i];
         const Floats total =
             weigh(now.cells[i], etas_of(round_.weights, word), word == previous_word, drawn, old);
@@ -66,7 +66,8 @@ class Lanes {
   void count_topics() {
     int32_t counts[kMaxLaneTopics][kWidth];
     std::memset(counts, 0, n_topics_ * sizeof counts[0]);
-    if (!round_.placing) {
+    const Whole* whole = documents_[0].whole;  // segments of one document share a slice
+    if (!round_.placing && !whole) {
       const int shortest = lengths_[kWidth - 1];
       for (int i = 0; i < shortest; ++i) {
 #pragma GCC unroll 16
@@ -79,11 +80,11 @@ class Lanes {
     }
     for (int k = 0; k < n_topics_; ++k) {
       TopicState& topic = state_[k];
-      topic.in_document = counts_at_start_[k] = to_floats(load<Ints>(counts[k]));
+      const Ints present = whole ? splat<Ints>(whole->present[k]) : load<Ints>(counts[k]);
+      const Ints frozen = whole ? splat<Ints>(whole->frozen[k]) : present;
+      topic.in_document = counts_at_start_[k] = to_floats(present);
       topic.in_word = Floats{};
-      const Weights& weights = round_.weights;
-      topic.elsewhere =
-          to_floats(weights.totals[k] - load<Ints>(counts[k])) + weights.remainders[k];
+      topic.elsewhere = to_floats(round_.weights.totals[k] - frozen) + round_.weights.remainders[k];
     }
   }
 

@@ -32,6 +32,13 @@ BRISKLDA_INLINE void select_part(const Moves& all, int part, int n_parts, Moves&
   }
 }
 
+BRISKLDA_INLINE void prefetch_batch(const Moves& log, int64_t first) {
+  for (int64_t i = first; i < smaller(first + kMergeBatch, log.size); i += kLine) {
+    __builtin_prefetch(log.words + i);
+    __builtin_prefetch(log.slots + i);
+  }
+}
+
 class Merger {
  public:
   Merger(const Rows& rows, uint32_t* spare, int64_t n_moves)
@@ -153,6 +160,8 @@ void merge_logs(const Rows& rows, const Moves* logs, size_t n_logs, int part, in
       Moves batch{log->words + first, log->slots + first,
                   smaller<int64_t>(kMergeBatch, log->size - first)};
       if (n_parts > 1) {
+        const bool last = first + kMergeBatch >= log->size;
+        prefetch_batch(*smaller(log + last, logs + n_logs - 1), last ? 0 : first + kMergeBatch);
         Moves mine{words, slots, 0};
         select_part(batch, part, n_parts, mine);
         batch = mine;

@@ -28,7 +28,7 @@ class RowSampler {
     const float* alpha = round_.weights.alpha;
     for (int32_t first = 0; end_ > cursors_; first += kLine) {
       Cursor* end = end_;
-      for (Cursor* at = cursors_; at < end; ++at) at->read_tokens(round_, first);
+      for (Cursor* at = cursors_; at < end; ++at) at->read_tokens<kGroups != 2>(round_, first);
       for (size_t i = 0; i < kLine; ++i) {
         while (end > cursors_ && end[-1].n_tokens == i) --end;
         if (end == cursors_) break;
@@ -126,16 +126,16 @@ class RowSampler {
   // and accept with probability exact / rounded.
   __attribute__((noinline)) uint32_t draw_in_full(Cursor& at, size_t i, float mass) const {
     const bool dense = i < at.n_dense;
-    for (uint32_t draw = 0;; draw += 5) {
+    for (uint32_t draw = 0;; draw += 6) {
       const auto next = [&](int number) { return at.uniform(i, draw + number); };
       const int column = draw_column(at, i, mass, next(0));
       if (column == kLine && dense) continue;  // left over by rounding
       const int slot =
           column < kLine ? find_in_column(at.sums, at.lengths[i], column, next(1)) : -1;
-      const int topic =
-          slot < 0 ? draw_smoothed(at, next(1), next(2), kManyBlocks ? next(3) * double{mass} : 0)
-          : dense  ? slot
-                   : at.row[slot] >> 16;
+      const int topic = slot < 0 ? draw_smoothed(at, next(1), next(2), next(5),
+                                                 kManyBlocks ? next(3) * double{mass} : 0)
+                        : dense  ? slot
+                                 : at.row[slot] >> 16;
       if (at.is_checked(i, draw)) {
         const double u = 1 - next(4) / double{kShortSteps};
         if (u * to_float(at.c.bounds[topic]) > at.c.exact(round_.weights.alpha, topic)) continue;
@@ -144,19 +144,30 @@ class RowSampler {
     }
   }
 
-  // The second bucket: a topic in proportion to c[k] alone.
-  BRISKLDA_INLINE int draw_smoothed(const Cursor& at, float u_line, float u_column,
+  // The second bucket: a topic in proportion to c[k] alone. It is drawn by block, then by a set of
+  // four topics that are cheap to add up, then within that set.
+  BRISKLDA_INLINE int draw_smoothed(const Cursor& at, float u_line, float u_column, float u_set,
                                     double target) const {
     const int n_topics = round_.rows.n_topics;
     int first = 0;
     for (; kManyBlocks && first + kBlockTopics < n_topics; first += kBlockTopics) {
       if ((target -= at.c.block_masses[first / kBlockTopics]) < 0) break;
     }
-    alignas(64) float sums[kBlockTopics];
-    const int n = smaller(kBlockTopics, n_topics - first);
-    const Short* c = at.c.bounds + first;
-    const Line columns = add_down_columns(n, sums, [&](size_t k) { return load_shorts(c + k); });
-    return first + draw_from(columns, sums, n, u_column, u_line);
+    alignas(64) float sums[kBlockTopics / 4];
+    const int n_sets = (smaller(kBlockTopics, n_topics - first) + kGroup - 1) / kGroup * kLine;
+    const auto set_at = [&](size_t i) { return at.c.bounds + first + 2 * (i + i / kLine * kLine); };
+    const Line columns = add_down_columns(n_sets, sums, [&](size_t i) {
+      const Pair a = unpack_shorts(load<Packed>(set_at(i)));
+      const Pair b = unpack_shorts(load<Packed>(set_at(i) + 2 * kLine));
+      return (a.first + a.second) + (b.first + b.second);
+    });
+    const Short* c = set_at(draw_from(columns, sums, n_sets, u_column, u_line));
+    const float near = to_float(c[0]) + to_float(c[1]);
+    const float far = to_float(c[2 * kLine]) + to_float(c[2 * kLine + 1]);
+    const float within = u_set * (near + far);
+    const bool is_far = within >= near;
+    c += is_far * 2 * kLine;
+    return c - at.c.bounds + ((within - is_far * near >= to_float(c[0])) & (c[1] != 0));
   }
 
   BRISKLDA_INLINE uint32_t put_back(Cursor& at, size_t i, const float* alpha) const {

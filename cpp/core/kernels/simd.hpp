@@ -80,15 +80,41 @@ BRISKLDA_INLINE Floats to_floats(Ints v) { return __builtin_convertvector(v, Flo
 BRISKLDA_INLINE Floats to_floats(Bits below_2_31) { return to_floats((Ints)below_2_31); }
 
 using Longs = uint64_t __attribute__((vector_size(4 * kWidth)));
-using Doubles = double __attribute__((vector_size(8 * kWidth)));
+using Doubles = double __attribute__((vector_size(4 * kWidth)));
 
-// sums += a - b, in doubles.
-BRISKLDA_INLINE void add_differences(double* sums, Floats a, Floats b) {
-  Doubles all;
-  std::memcpy(&all, sums, sizeof all);
-  all += __builtin_convertvector(a, Doubles) - __builtin_convertvector(b, Doubles);
-  std::memcpy(sums, &all, sizeof all);
-}
+// Sixteen sums in doubles, whatever the width.
+struct WideLine {
+  Doubles half[2 * kParts] = {};
+
+  // Adds a - b to the sums of one part of the line.
+  BRISKLDA_INLINE void add_differences(int part, Floats a, Floats b) {
+    using Half = float __attribute__((vector_size(2 * kWidth)));
+    struct Halved {
+      Half of[2];
+    };
+    const auto widen = [](Floats v, int i) {
+      const Half half = __builtin_bit_cast(Halved, v).of[i];
+#if defined(__AVX512F__)
+      return (Doubles)_mm512_cvtps_pd(half);
+#elif defined(__AVX2__)
+      return (Doubles)_mm256_cvtps_pd(half);
+#else
+      return __builtin_convertvector(half, Doubles);
+#endif
+    };
+    half[2 * part] += widen(a, 0) - widen(b, 0);
+    half[2 * part + 1] += widen(a, 1) - widen(b, 1);
+  }
+
+  BRISKLDA_INLINE double total() const {
+    double columns[kLine];
+    std::memcpy(columns, half, sizeof columns);
+    for (int n = kLine / 2; n > 0; n /= 2) {
+      for (int i = 0; i < n; ++i) columns[i] += columns[i + n];
+    }
+    return columns[0];
+  }
+};
 
 // The number of the lowest set bit; some number if there is none.
 BRISKLDA_INLINE uint32_t lowest_bit(uint32_t bits) {

@@ -20,6 +20,7 @@ FIXED_POINT_STEPS = 5
 WARM_HOLD = 40  # sweeps at the warm priors
 WARM_FALL = 8  # then sweeps in which they fall to the real ones
 WARM_ALPHA, WARM_ETA = 0.1, 0.075
+MOST_WARM_ALPHA = 2.0
 
 
 def warmed(priors: Priors, sweep: int, mean_n_dk: float, mean_n_kw: float) -> Priors:
@@ -29,7 +30,7 @@ def warmed(priors: Priors, sweep: int, mean_n_dk: float, mean_n_kw: float) -> Pr
     """
     left = min(WARM_FALL, WARM_HOLD + WARM_FALL - sweep)
     return Priors(
-        _raised(priors.alpha, WARM_ALPHA * mean_n_dk, left),
+        _raised(priors.alpha, min(WARM_ALPHA * mean_n_dk, MOST_WARM_ALPHA), left),
         _raised(priors.eta, WARM_ETA * math.sqrt(mean_n_kw), left),
     )
 
