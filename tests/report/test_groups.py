@@ -42,7 +42,17 @@ def test_dates_go_by_the_finest_period_that_makes_few_groups(n_days, width):
 
 
 @pytest.mark.parametrize(
-    "form", ["%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y, %H:%M:%S"]
+    "form",
+    [
+        "%d/%m/%Y",
+        "%m/%d/%Y %I:%M %p",
+        "%d.%m.%Y",
+        "%Y/%m/%d",
+        "%d-%m-%Y, %H:%M:%S",
+        "%d-%b-%Y",
+        "%B %d, %Y",
+        "%b %Y",
+    ],
 )
 def test_dates_as_spreadsheets_save_them_make_the_same_groups(form):
     dates = [datetime.date(2023, 1, 1) + datetime.timedelta(days=i) for i in range(900)]
@@ -58,6 +68,20 @@ def test_dates_and_numbers_that_can_be_read_two_ways_stay_text():
     assert labels_of(["2019-20", "2011-12"]) == ["2019-20", "2011-12"]
     assert grouping("n", ["10,5", "9", "-1,25"]).labels == ["-1.25", "9", "10.5"]
     assert not grouping("n", ["1,234", "9"]).ordered
+
+
+def test_na_is_blank_among_numbers_and_dates_and_a_name_among_names():
+    assert labels_of(["10", "NA", "９", "9", "#DIV/0!"]) == ["10", "(blank)", "9", "9", "(blank)"]
+    assert labels_of(["2024-01", "n/a", "2024-02"]) == ["2024-01", "(blank)", "2024-02"]
+    assert labels_of(["EU", "NA"]) == ["EU", "NA"]
+
+
+def test_unicode_form_makes_no_new_group():
+    assert labels_of(["Süd", "Su\u0308d", "Süd", "Ｓüd"]) == ["Süd"] * 4
+
+
+def test_a_few_dates_are_not_pooled_into_one_period():
+    assert len(grouping("date", ["2024-01-05", "2024-02-05", "2024-03-05"]).labels) == 3
 
 
 def test_rare_names_are_pooled():

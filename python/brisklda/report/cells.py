@@ -12,6 +12,12 @@ import numpy as np
 _TIME = r"(?:,?[ T]\d\d?:.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:-(\d\d)|[-/.](\d\d?)[-/.](\d\d?){_TIME})")
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NAMED = re.compile(
+    rf"(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]*\.?[ -](?:(\d\d?),? )?(\d{{4}}){_TIME}",
+    re.I | re.A,
+)
+_MISSING = re.compile(r"n/?a|nan|nat|null|[-–.?]|#n/a|#[a-z]+(/0)?[!?]", re.I)
 _DECIMAL_COMMA = re.compile(r"-?\d+(,(\d\d?|\d{4,}))?")  # 1,234 could be a thousand.
 
 
@@ -22,9 +28,14 @@ def cell_text(value: Any) -> str:
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
+def means_missing(text: str) -> bool:
+    """Whether, among numbers or dates, it stands for no value: R's NA, or Excel's #DIV/0!."""
+    return bool(_MISSING.fullmatch(text))
+
+
 def looks_like_date(text: str) -> bool:
     """Whether `as_dates` might read it."""
-    return bool(_YEAR_FIRST.fullmatch(text) or _YEAR_LAST.fullmatch(text))
+    return any(form.fullmatch(text) for form in (_YEAR_FIRST, _YEAR_LAST, _NAMED))
 
 
 def as_dates(name: str, texts: list[str]) -> list[str] | None:
@@ -51,6 +62,8 @@ def _date(text: str, day_first: bool) -> str:
         day, month, year = match.groups() if day_first else match.group(2, 1, 3)
     elif match := _YEAR_FIRST.fullmatch(text):
         year, month, day = match[1], match[2] or match[3], match[4]
+    elif match := _NAMED.fullmatch(text):
+        year, month, day = match[4], str(1 + _MONTHS.index(match[2].lower())), match[1] or match[3]
     if not (1 <= int(month) <= 12 and 1 <= int(day or 1) <= 31):
         return ""
     return f"{year}-{int(month):02}" + (f"-{int(day):02}" if day else "")
@@ -65,5 +78,5 @@ def as_numbers(texts: list[str]) -> np.ndarray | None:
     except ValueError:
         return None
     coded = any(re.match(r"0\d|\+|-?\d{16}|.*_", text) for text in texts)
-    apart = len(set(numbers)) == len(texts)
+    apart = len(set(numbers)) == len(set(texts))
     return numbers if texts and apart and not coded and np.isfinite(numbers).all() else None

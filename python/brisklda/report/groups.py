@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from brisklda.report.cells import as_dates, as_numbers, cell_text, looks_like_date
+from brisklda.report.cells import as_dates, as_numbers, cell_text, looks_like_date, means_missing
 
 MAX_GROUPS = 100
 MAX_AUTOMATIC_COLUMNS = 8
@@ -50,7 +51,7 @@ def suitable_groupings(metadata: Columns) -> list[Grouping]:
     found = []
     for name, values in metadata.items():
         sample = {cell_text(value).strip() for value in values[:: 1 + len(values) // 1000]} - {""}
-        if len(sample) > 500 and not all(map(looks_like_date, sample)):
+        if len(sample) > 500 and not all(looks_like_date(t) or means_missing(t) for t in sample):
             continue
         candidate, n_distinct = _grouping(name, values, LEAST_SIZE)
         filled = np.count_nonzero(candidate.codes != _blank_code(candidate))
@@ -95,20 +96,24 @@ def _grouping(name: str, values: Sequence[Any], least: int) -> tuple[Grouping, i
     index = {"": 0}
     texts = (cell_text(value).strip() for value in values)
     codes = np.fromiter((index.setdefault(text, len(index)) for text in texts), np.int32)
-    distinct, sizes = list(index)[1:], np.bincount(codes, minlength=len(index))
-    dates = as_dates(name, distinct)
-    numbers = None if dates else as_numbers(distinct)
-    if dates:
-        labels, groups, places = _by_period(dates, int(sizes[1:].sum()))
-    elif numbers is not None:
-        labels, groups, places = _by_number(numbers, sizes[1:])
+    distinct, sizes = list(index), np.bincount(codes, minlength=len(index))
+    plain = [unicodedata.normalize("NFKC", text) for text in distinct]
+    known = [i for i, text in enumerate(plain) if text and not means_missing(text)]
+    filled = [plain[i] for i in known]
+    ordered = True
+    if dates := as_dates(name, filled):
+        labels, groups, places = _by_period(dates, int(sizes[known].sum()))
+    elif (numbers := as_numbers(filled)) is not None:
+        labels, groups, places = _by_number(numbers, sizes[known])
     else:
-        labels, groups, places = _by_name(distinct, sizes[1:], least)
-    n_distinct = len(labels) if dates else len({text.casefold() for text in distinct})
-    codes = np.r_[len(labels), groups].astype(np.int16)[codes]
+        known, ordered = list(range(1, len(distinct))), False
+        labels, groups, places = _by_name(distinct[1:], plain[1:], sizes[1:], least)
+    n_distinct = len(labels) if dates else len({plain[i].casefold() for i in known})
+    group_of = np.full(len(distinct), len(labels), np.int16)
+    group_of[known] = groups
+    labels += [_BLANK] if sizes[known].sum() < len(codes) else []
     line = places if len(places) >= _LEAST_POINTS else None
-    labels += [_BLANK] if sizes[0] else []
-    return Grouping(name, labels, codes, bool(dates) or numbers is not None, line), n_distinct
+    return Grouping(name, labels, group_of[codes], ordered, line), n_distinct
 
 
 _Groups = tuple[list[str], np.ndarray, list[float]]  # labels, each value's group, places
@@ -119,7 +124,8 @@ def _by_period(dates: list[str], n_documents: int) -> _Groups:
     most = min(MAX_GROUPS, max(2, n_documents // LEAST_SIZE))
     for width in (10, 7, 4):
         periods, groups = np.unique([date[:width] for date in dates], return_inverse=True)
-        if len(periods) <= most and len(set(map(len, periods))) == 1:
+        alone = len({period[: width - 3] for period in periods}) == 1  # if they were any coarser
+        if (len(periods) <= most or alone) and len(set(map(len, periods))) == 1:
             break
     if len(periods) > MAX_GROUPS:
         return _by_number(periods.astype(float)[groups], np.ones(len(dates), int))
@@ -140,9 +146,9 @@ def _by_number(numbers: np.ndarray, sizes: np.ndarray) -> _Groups:
     return [" to ".join(map(cell_text, sorted({*pair}))) for pair in ends], ranges[groups], []
 
 
-def _by_name(names: list[str], sizes: np.ndarray, least: int) -> _Groups:
-    """Letter case makes no difference, and the commonest spelling is the label."""
-    folded = [name.casefold() for name in names]
+def _by_name(names: list[str], plain: list[str], sizes: np.ndarray, least: int) -> _Groups:
+    """Case and Unicode form make no difference, and the commonest spelling is the label."""
+    folded = [name.casefold() for name in plain]
     spelling = {folded[i]: names[i] for i in np.argsort(sizes, kind="stable")}
     totals = dict.fromkeys(folded, 0)
     for key, size in zip(folded, sizes.tolist(), strict=True):
