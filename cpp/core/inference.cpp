@@ -37,10 +37,12 @@ void Inference::expected_counts(const Texts& texts, uint64_t seed, int burn_in, 
   if (order.empty()) return;
   std::sort(order.begin(), order.end(),
             [&](int64_t a, int64_t b) { return texts.length(a) > texts.length(b); });
+  // Long rows keep a core busy by themselves, and several documents' would not fit its cache.
+  const int n_lanes = std::clamp(1024 / n_topics, 1, kQueryLanes);
   std::vector<int64_t> tasks{0};
   for (int64_t i = 1, tokens = 0; i <= std::ssize(order); ++i) {
     tokens += texts.length(order[i - 1]);
-    if (i == std::ssize(order) || (i % kQueryLanes == 0 && tokens >= kTaskTokens)) {
+    if (i == std::ssize(order) || (i % n_lanes == 0 && tokens >= kTaskTokens)) {
       tasks.push_back(i), tokens = 0;
     }
   }
@@ -55,8 +57,8 @@ void Inference::expected_counts(const Texts& texts, uint64_t seed, int burn_in, 
     if (!scratch.data()) scratch = Buffer<char>(kernels.inference_bytes(n_topics, cached_words));
     std::vector<Rank> words[kQueryLanes];
     std::vector<Topic> topics[kQueryLanes];
-    for (int64_t first = tasks[task]; first < tasks[task + 1]; first += kQueryLanes) {
-      const int n_queries = std::min<int64_t>(kQueryLanes, tasks[task + 1] - first);
+    for (int64_t first = tasks[task]; first < tasks[task + 1]; first += n_lanes) {
+      const int n_queries = std::min<int64_t>(n_lanes, tasks[task + 1] - first);
       Query queries[kQueryLanes];
       for (int j = 0; j < n_queries; ++j) {
         const int64_t d = order[first + j];

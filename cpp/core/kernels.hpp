@@ -22,7 +22,7 @@ struct Query {
   int32_t length;
   double* expected_counts;
 };
-constexpr int kQueryLanes = 4;
+constexpr int kQueryLanes = 8;
 
 struct InferencePlan {
   Rows rows;

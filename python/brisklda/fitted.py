@@ -20,7 +20,7 @@ from brisklda.sampler.state import Priors, Recipe
 from brisklda.sampler.table import counts_of, table_of
 
 CHUNK_CELLS = 1 << 20  # of a documents-by-topics array that is worked on in parts
-INFERENCE_SWEEPS = 30
+INFERENCE_SWEEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,7 +224,7 @@ class Fitted:
 
     def infer_chunks(self, corpus: Corpus, n_iter: int = INFERENCE_SWEEPS) -> Iterator[np.ndarray]:
         """theta of documents in this vocabulary, some rows at a time."""
-        n_threads, burn_in = usable_threads(self.machine.n_threads), n_iter // 4
+        n_threads, burn_in = usable_threads(self.machine.n_threads), n_iter // 8
         for start, stop in self.chunks(corpus):
             offsets = corpus.offsets[start : stop + 1]
             counts = self.inference.expected_counts(

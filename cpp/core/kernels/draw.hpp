@@ -35,6 +35,7 @@ template <class Weight>
 BRISKLDA_INLINE Line add_down_columns(size_t n, float* sums, Weight weight_at) {
   Line columns{};
   size_t i = 0;
+#pragma GCC unroll 8
   do {
     for (int p = 0; p < kParts; ++p, i += kWidth) {
       columns.part[p] += weight_at(i);
@@ -84,6 +85,22 @@ BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column
     last -= half;
   }
   return found + (sums[found] <= target) * kLine;
+}
+
+// The same index, for a few lines: every column is searched, without waiting to learn which.
+BRISKLDA_INLINE size_t count_in_column(const float* sums, size_t n, size_t column, float u) {
+  const size_t last = (n - 1) / kLine * kLine;
+  int32_t found[kLine];
+  for (int part = 0; part < kLine; part += kWidth) {
+    const Floats target = u * load<Floats>(sums + last + part);
+    Ints index = lane_numbers() + part;
+#pragma GCC unroll 8
+    for (size_t i = part; i < last; i += kLine) {
+      index = load<Floats>(sums + i) <= target ? index + kLine : index;
+    }
+    store(found + part, index);
+  }
+  return found[column];
 }
 
 // A whole draw, for weights whose first column is not empty: it takes what rounding leaves over.

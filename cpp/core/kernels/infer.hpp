@@ -12,7 +12,8 @@ namespace brisklda {
 namespace {
 
 constexpr int kQueryArrays = 4;
-constexpr int kFlushTokens = 1024;  // floats add up this many probabilities, doubles the rest
+// Floats add up the probabilities of this many tokens or sweeps, and doubles the rest.
+constexpr int kFlushTokens = 1024, kFlushSweeps = 8;
 
 size_t inference_bytes(int n_topics, int cached_words) {
   return kQueryLanes * (kQueryArrays + size_t(cached_words)) * whole_lines(n_topics) * 4;
@@ -35,30 +36,39 @@ class QueryLane {
   }
 
   // The cache's last row is refilled for every word that does not fit before it.
-  BRISKLDA_INLINE void weigh(int32_t i, bool first_sweep) {
+  BRISKLDA_INLINE const float* phi_of(int32_t i, bool first_sweep) {
     const Rank word = query_.words[i];
     const bool is_next = i == 0 || word != query_.words[i - 1];
     const int last = plan_->cached_words - 1;
     distinct_ = i == 0 ? 0 : smaller(distinct_ + is_next, last);
-    float* phi = phi_ = cache_ + size_t(distinct_) * size_;
+    float* phi = cache_ + size_t(distinct_) * size_;
     if ((first_sweep || distinct_ == last) && is_next) expand(word, phi);
-    const float* smoothed = smoothed_;
-    columns_ = add_down_columns(
-        size_, sums_, [&](int k) { return load<Floats>(smoothed + k) * load<Floats>(phi + k); });
+    return phi;
   }
 
-  BRISKLDA_INLINE void add_probabilities() {
-    const float scale = 1 / last_of(running_sums(columns_));
-    const float *smoothed = smoothed_, *phi = phi_;
-    float* expected = expected_;
-    for (int k = 0, size = size_; k < size; k += kWidth) {
-      const Floats weights = load<Floats>(smoothed + k) * load<Floats>(phi + k);
-      store(expected + k, load<Floats>(expected + k) + weights * scale);
+  // kLines is the number of lines of topics, where it is small enough to unroll, and else 0.
+  template <int kLines>
+  BRISKLDA_INLINE void draw(int32_t i, const float* __restrict phi, const Uniforms& u,
+                            bool sampling) {
+    const size_t size = kLines ? kLines * kLine : size_;
+    const float* __restrict smoothed = smoothed_;
+    const auto weights = [&](size_t k) {
+      return load<Floats>(smoothed + k) * load<Floats>(phi + k);
+    };
+    alignas(64) float few_sums[kLines * kLine + 1];
+    float* sums = kLines ? few_sums : sums_;
+    const Line columns = add_down_columns(size, sums, weights), running = running_sums(columns);
+    const int column =
+        find_column(columns, running, u.column[i % kLine] * last_of(running)) % kLine;
+    query_.topics[i] = kLines ? count_in_column(sums, size, column, u.line[i % kLine])
+                              : find_in_column(sums, size, column, u.line[i % kLine]);
+    if (!sampling) return;
+    const float scale = 1 / last_of(running);
+    float* __restrict expected = expected_;
+#pragma GCC unroll 8
+    for (size_t k = 0; k < size; k += kWidth) {
+      store(expected + k, load<Floats>(expected + k) + weights(k) * scale);
     }
-  }
-
-  BRISKLDA_INLINE void draw(int32_t i, float u_column, float u_line) {
-    query_.topics[i] = draw_from(columns_, sums_, size_, u_column, u_line);
   }
 
   BRISKLDA_INLINE void add(int32_t i, int change) {
@@ -91,20 +101,18 @@ class QueryLane {
     }
   }
 
-  Line columns_;
   const InferencePlan* plan_;
   Query query_;
   float* smoothed_;  // n_dk + alpha_k
   int32_t* counts_;
-  float *expected_, *sums_, *cache_, *phi_;
+  float *expected_, *sums_, *cache_;
   int size_, distinct_;
 };
 
 // Random numbers depend on the sweep and the token's place alone, so neighbours change nothing.
-void infer(const InferencePlan& plan, const Query* queries, int n_queries, char* scratch) {
-  QueryLane lanes[kQueryLanes];
-  const size_t lane_bytes = inference_bytes(plan.rows.n_topics, plan.cached_words) / kQueryLanes;
-  for (int j = 0; j < n_queries; ++j) lanes[j].open(plan, queries[j], scratch + j * lane_bytes);
+template <int kLines>
+void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* lanes,
+                   int n_queries) {
   Uniforms uniforms;
   for (int sweep = 0; sweep < plan.burn_in + plan.n_samples; ++sweep) {
     const bool first = sweep == 0, sampling = sweep >= plan.burn_in;
@@ -112,20 +120,32 @@ void infer(const InferencePlan& plan, const Query* queries, int n_queries, char*
     for (int j = 0; j < n_queries && !first; ++j) lanes[j].add(0, -1);
     for (int32_t i = 0, active = n_queries; active > 0; ++i) {
       if (i % kLine == 0) uniforms.fill(key, i);
-      for (int j = 0; j < active; ++j) lanes[j].weigh(i, first);
       for (int j = 0; j < active; ++j) {
-        lanes[j].draw(i, uniforms.column[i % kLine], uniforms.line[i % kLine]);
+        lanes[j].draw<kLines>(i, lanes[j].phi_of(i, first), uniforms, sampling);
       }
-      for (int j = 0; j < active; ++j) {
-        const bool last = i + 1 == queries[j].length;
-        if (sampling) lanes[j].add_probabilities();
-        if (sampling && (last || (i + 1) % kFlushTokens == 0)) lanes[j].flush();
-        lanes[j].add(i, +1);
-        if (!first && !last) lanes[j].add(i + 1, -1);
+      for (int j = 0; j < active; ++j) lanes[j].add(i, +1);
+      if (sampling && (i + 1) % kFlushTokens == 0) {
+        for (int j = 0; j < active; ++j) lanes[j].flush();
       }
       while (active > 0 && queries[active - 1].length == i + 1) --active;
+      for (int j = 0; j < active && !first; ++j) lanes[j].add(i + 1, -1);
+    }
+    const bool last = sweep + 1 == plan.burn_in + plan.n_samples;
+    for (int j = 0; j < n_queries && sampling; ++j) {
+      if (last || sweep % kFlushSweeps == 0) lanes[j].flush();
     }
   }
+}
+
+void infer(const InferencePlan& plan, const Query* queries, int n_queries, char* scratch) {
+  QueryLane lanes[kQueryLanes];
+  const size_t lane_bytes = inference_bytes(plan.rows.n_topics, plan.cached_words) / kQueryLanes;
+  for (int j = 0; j < n_queries; ++j) lanes[j].open(plan, queries[j], scratch + j * lane_bytes);
+  constexpr decltype(&sweep_queries<0>) kByLines[] = {
+      sweep_queries<0>, sweep_queries<1>, sweep_queries<2>, sweep_queries<3>, sweep_queries<4>,
+      sweep_queries<5>, sweep_queries<6>, sweep_queries<7>, sweep_queries<8>};
+  const int n_lines = whole_lines(plan.rows.n_topics) / kLine;
+  kByLines[n_lines <= 8 ? n_lines : 0](plan, queries, lanes, n_queries);
 }
 
 }  // namespace
