@@ -73,7 +73,7 @@ function drawList() {
     );
   });
   byId("topics").replaceChildren(...rows);
-  byId("share-head").textContent = searching ? "Of its uses" : "Share";
+  byId("share-head").textContent = searching ? "Its uses" : "Share";
   byId("lambda").textContent = `λ = ${report.relevances[state.step].toFixed(1)}`;
 }
 
