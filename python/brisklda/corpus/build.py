@@ -7,7 +7,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,14 @@ from brisklda.corpus.encode import (
 )
 from brisklda.corpus.filters import Filters
 from brisklda.corpus.spool import Spool
-from brisklda.corpus.stream import Chunk, Stream, check_word_totals, renumber
+from brisklda.corpus.stream import (
+    Chunk,
+    Stream,
+    add_counts,
+    check_word_totals,
+    renumber,
+    segment_sums,
+)
 from brisklda.corpus.summary import plural
 from brisklda.formats.word_lists import read_phrases, read_stop_words
 from brisklda.text import Tokenizer
@@ -35,9 +42,10 @@ Words = str | os.PathLike[str] | Iterable[str] | None
 class FirstPass:
     """Sets chunks aside while counting each word's tokens and documents."""
 
-    def __init__(self, spool: Spool | None) -> None:
+    def __init__(self, spool: Spool | None, count_documents: bool = True) -> None:
+        self._count_documents = count_documents
         self.index = GrowingIndex()
-        self.n_documents = 0
+        self.n_documents = self.n_filled = 0
         self._spool = spool or Spool()
         self._numbers: list[tuple[int, int]] = []
         self._tallies = np.zeros((2, 0), np.int64)
@@ -57,15 +65,26 @@ class FirstPass:
         tokens, lengths = chunk
         if len(self.index) > self._tallies.shape[1]:
             self._tallies = np.pad(self._tallies, ((0, 0), (0, len(self.index))))
-        # Sorted (word, document) pairs: the work follows the chunk, not the vocabulary.
-        pairs = tokens.astype(np.int64) << 32 | np.arange(len(lengths)).repeat(lengths)
-        pairs.sort()
-        distinct = pairs[np.diff(pairs, prepend=-1) != 0]
-        for tally, words in zip(self._tallies, (pairs >> 32, distinct >> 32), strict=True):
-            starts = np.flatnonzero(np.diff(words, prepend=-1) != 0)
-            tally[words[starts]] += np.diff(starts, append=len(words))
+        if self._count_documents:
+            self._tally(tokens, lengths)
+        else:
+            add_counts(self.counts, tokens)
         self._numbers.append((self._spool.put(tokens), self._spool.put(lengths)))
         self.n_documents += len(lengths)
+        self.n_filled += int(np.count_nonzero(lengths))
+
+    def _tally(self, tokens: np.ndarray, lengths: np.ndarray) -> None:
+        # Sorted (word, document) pairs: the work follows the chunk, not the vocabulary.
+        pairs = tokens.astype(np.int64)
+        pairs <<= 32
+        pairs |= np.arange(len(lengths), dtype=np.int32).repeat(lengths)
+        pairs.sort()
+        new_pair = _starts_run(pairs)
+        pairs >>= 32
+        starts = np.flatnonzero(_starts_run(pairs))
+        words, counts = pairs[starts], np.diff(starts, append=len(pairs))
+        self._tallies[0, words] += counts
+        self._tallies[1, words] += segment_sums(new_pair, counts)
 
     def stream(self, kept: Sequence[int]) -> Stream:
         """The second pass, with the `kept` words as the vocabulary, in that order."""
@@ -80,12 +99,18 @@ class FirstPass:
         return Stream(renumber(chunks, new_ids), self.n_documents, n_tokens, vocabulary)
 
 
+def _starts_run(values: np.ndarray) -> np.ndarray:
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
 def word_list_stream(
     documents: Iterable[Any], refine: Callable[[Iterable[str]], Iterable[str]] = iter
 ) -> Stream:
     """Lists of words as they are, numbered in order of first appearance."""
     check_collection(documents)
-    first = FirstPass(None)
+    first = FirstPass(None, count_documents=False)
     word_id = first.index.__getitem__
     encoded = encode_word_lists(documents, lambda words: map(word_id, refine(words)))
     for chunk in into_chunks(encoded):
@@ -100,7 +125,7 @@ def make_tokenizer(
     phrases: bool | Words = False,
     tokenizer: Split | None = None,
 ) -> Tokenizer:
-    """The tokeniser that the options of `Corpus.from_texts` describe, before phrases are learned."""
+    """The tokeniser for the options of `Corpus.from_texts`, before phrases are learned."""
     if isinstance(tokenizer, Tokenizer):
         return tokenizer
     code = language_code(language)
@@ -163,7 +188,8 @@ def _find_sentences(first: FirstPass, tokenizer: Tokenizer) -> tuple[list[int], 
     """The ids of "words" that are unsegmented text, and advice; an error if there are many."""
     if tokenizer.custom:
         return [], ""
-    found = {w: i for w, i in first.index.items() if is_sentence(w, tokenizer.language)}
+    foreign = filterfalse(str.isascii, first.index)
+    found = {w: first.index[w] for w in foreign if is_sentence(w, tokenizer.language)}
     ids = list(found.values())
     advice = (
         f"text without spaces between its words, such as {next(iter(found), '')[:20]!r}: "
@@ -198,7 +224,7 @@ def _filtered(first: FirstPass, tokenizer: Tokenizer, filters: Filters) -> Strea
     notes = [f"Tokenised {how}, with {plural(len(tokenizer.stop_words), 'stop word')}{phrases}."]
     notes += skip_sentences(first, tokenizer)
     words = list(first.index)
-    keep, common, steps = filters.apply(words, first.counts, first.documents, first.n_documents)
+    keep, common, steps = filters.apply(words, first.counts, first.documents, first.n_filled)
     stream = first.stream(sorted(np.flatnonzero(keep).tolist(), key=words.__getitem__))
     stream.tokenizer, stream.notes = tokenizer.without(common), notes + steps
     return stream

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from brisklda.corpus.build import Words, make_tokenizer, text_stream, word_list_stream
-from brisklda.corpus.filters import Filters
 from brisklda.corpus.file_reader import MappedFile, is_corpus_file
 from brisklda.corpus.file_writer import write_corpus
+from brisklda.corpus.filters import Filters
 from brisklda.corpus.matrix import counted, is_frame, matrix_stream
 from brisklda.corpus.origin import Origin
-from brisklda.corpus.reading import read_contents, refuse_options
-from brisklda.corpus.rows import chosen_rows, gather
-from brisklda.corpus.sequences import LazySequence, Numbered, select
+from brisklda.corpus.reading import Contents, lexicon_of, read_contents, refuse_options
+from brisklda.corpus.rows import chosen_row, chosen_rows, gather
+from brisklda.corpus.sequences import Numbered, checked_column, select
 from brisklda.corpus.stream import (
     CHUNK_TOKENS,
     LIMIT,
@@ -27,6 +27,7 @@ from brisklda.corpus.stream import (
     check_offsets,
     check_word_totals,
     document_ranges,
+    frozen,
 )
 from brisklda.corpus.summary import Summary, plural
 from brisklda.resources import require_memory
@@ -86,8 +87,8 @@ class Corpus:
         n_unknown: int = 0,
         notes: Iterable[str] = (),
     ) -> None:
-        self.tokens = _frozen(tokens, np.int32, "tokens")
-        self.offsets = _frozen(offsets, np.int64, "offsets")
+        self.tokens = frozen(tokens, np.int32, "tokens")
+        self.offsets = frozen(offsets, np.int64, "offsets")
         check_offsets(self.offsets, len(self.tokens))
         if isinstance(vocabulary, (int, np.integer)):
             vocabulary = Numbered(int(vocabulary))
@@ -99,9 +100,9 @@ class Corpus:
         self.named = not isinstance(vocabulary, Numbered) if named is None else named
         self.ordered = ordered
         self.tokenizer = tokenizer
-        self.ids = range(len(self)) if ids is None else self._column(ids, "ids")
+        self.ids = range(len(self)) if ids is None else checked_column(ids, "ids", len(self))
         self.metadata = {
-            str(name): self._column(values, f"metadata[{name!r}]")
+            str(name): checked_column(values, f"metadata[{name!r}]", len(self))
             for name, values in (() if metadata is None else metadata.items())
         }
         self.n_unknown = n_unknown
@@ -233,7 +234,7 @@ class Corpus:
         **options
             For texts, those of `from_texts`, such as `language`.
         """
-        lexicon = None if model is None else getattr(model, "lexicon_", model)
+        lexicon = lexicon_of(model)
         options["text_column"] = text_column
         if is_corpus_file(path):
             refuse_options(options, f"{path} is a prepared corpus")
@@ -285,7 +286,11 @@ class Corpus:
 
     def words(self, document: int) -> list[str]:
         """The words of one document."""
-        return [self.vocabulary[word] for word in self[document].tokens.tolist()]
+        row = chosen_row(document, len(self))
+        if self._mapped:
+            self._mapped.check_documents(range(row, row + 1))
+        tokens = self.tokens[self.offsets[row] : self.offsets[row + 1]]
+        return list(map(self.vocabulary.__getitem__, tokens.tolist()))
 
     def chunks(self) -> Iterator[Chunk]:
         """The documents as ``(tokens, lengths)``, a bounded number of tokens at a time."""
@@ -308,6 +313,10 @@ class Corpus:
             list(self.notes),
         )
 
+    def contents(self) -> Contents:
+        """The stream with the columns: all that a file holds."""
+        return Contents(self.stream(), self.ids, self.metadata, self._origin)
+
     def replace(self, **changes: Any) -> Corpus:
         """The same documents with other attributes, which are not checked."""
         other = object.__new__(type(self))
@@ -325,7 +334,7 @@ class Corpus:
             add_counts(counts, self.tokens)
             check_word_totals(counts, self.vocabulary)
             self._word_counts = counts
-        return _frozen(self._word_counts, np.int64, "counts")
+        return frozen(self._word_counts, np.int64, "counts")
 
     def to_matrix(self) -> Any:
         """The counts as a SciPy CSR matrix, with a row for each document.
@@ -339,10 +348,10 @@ class Corpus:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the corpus, with its ids and metadata, as a ``.bldc`` file that `read` maps."""
-        write_corpus(path, self.stream(), self.ids, self.metadata, self._origin)
+        write_corpus(path, *self.contents())
 
     def verify(self, share: int = 0, n_shares: int = 1) -> None:
-        """Raise ValueError if the tokens of a mapped file are damaged; processes may share this."""
+        """Raise ValueError if a mapped file is damaged. Processes may each check a share of it."""
         if self._mapped:
             self._mapped.check_share(share, n_shares)
 
@@ -378,24 +387,3 @@ class Corpus:
     def __repr__(self) -> str:
         sizes = (len(self), "document"), (self.n_tokens, "token"), (len(self.vocabulary), "word")
         return f"<Corpus: {', '.join(plural(*size) for size in sizes)}>"
-
-    def _column(self, values: Any, name: str) -> Sequence[Any]:
-        if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):
-            raise TypeError(f"{name} must have a value for each document, not be {values!r:.60}")
-        if not isinstance(values, (range, LazySequence)):
-            values = values.tolist() if hasattr(values, "tolist") else list(values)
-        if len(values) != len(self):
-            raise ValueError(f"{name} has {len(values):,} values for {len(self):,} documents")
-        return values
-
-
-def _frozen(values: Any, dtype: type, name: str) -> np.ndarray:
-    """A read-only, contiguous view, copied only if the type or the layout is another."""
-    values = np.asarray(values)
-    if values.ndim != 1 or (values.size and values.dtype.kind not in "iu"):
-        raise TypeError(f"{name} must be a one-dimensional array of integers")
-    result: np.ndarray = np.ascontiguousarray(values, dtype).view()
-    if result.dtype != values.dtype and (result != values).any():
-        raise ValueError(f"{name} must fit in {np.dtype(dtype)}")
-    result.flags.writeable = False
-    return result

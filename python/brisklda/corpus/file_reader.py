@@ -6,7 +6,7 @@ import json
 import mmap
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,8 @@ from brisklda.corpus.sequences import Numbered, Rows
 from brisklda.corpus.stream import add_counts, check_offsets, check_word_totals
 from brisklda.text import Tokenizer
 
-# The tokens of a corpus up to this size are checked as it is opened.
-_CHECKED_AT_ONCE = 1 << 24
+# A file of up to this many bytes is checked whole as it is opened.
+_CHECKED_AT_ONCE = 1 << 26
 
 
 def is_corpus_file(path: str | os.PathLike[str]) -> bool:
@@ -37,61 +37,63 @@ class MappedFile:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = path
+        self._sound = False
+        self._column_indexes: list[np.ndarray] = []
         with open(path, "rb") as file:
             place = self._description_place(file.read(ALIGNMENT), os.fstat(file.fileno()).st_size)
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         with self._reporting():
             self._describe(json.loads(self._part(place, "u1", "description").tobytes()))
-        if len(self._tokens) <= _CHECKED_AT_ONCE:
+        if len(self._map) <= _CHECKED_AT_ONCE:
             self.check_share(0, 1)
 
     def check_documents(self, rows: Rows) -> None:
         """Check the blocks of tokens that these documents lie in."""
-        if self._checked.all():
+        if self._sound:
             return
         if isinstance(rows, range):
             starts, ends = self._offsets[[rows.start]], self._offsets[[rows.start + len(rows)]]
         else:
             starts, ends = self._offsets[rows], self._offsets[rows + 1]
         spans = np.unique([starts // BLOCK_TOKENS, -(-ends // BLOCK_TOKENS)], axis=1)
-        self._check_blocks(block for span in spans.T.tolist() for block in range(*span))
+        with self._reporting():
+            for block in sorted({block for span in spans.T.tolist() for block in range(*span)}):
+                if not self._checked[block]:
+                    self._checked_block(block)
+                    self._release()
 
     def check_share(self, share: int, n_shares: int) -> None:
-        """Check one of `n_shares` equal parts of the tokens; the whole is also counted again."""
-        n_blocks = len(self._checked)
-        if n_shares > 1:
-            self._check_blocks(
-                range(n_blocks * share // n_shares, n_blocks * (share + 1) // n_shares)
-            )
-        elif not self._counted:
-            counts = np.zeros_like(self.counts)
-            with self._reporting():
-                for block in range(n_blocks):
-                    with self._block(block) as tokens:
-                        add_counts(counts, tokens)
-                _require((counts == self.counts).all(), "its word counts do not match its tokens")
-            self._counted = True
-
-    def _check_blocks(self, blocks: Iterable[int]) -> None:
+        """Check one of `n_shares` equal parts of the file; the whole is also counted again."""
+        if self._sound:
+            return
+        n_blocks, counts = len(self._checked), np.zeros_like(self.counts)
         with self._reporting():
-            for block in blocks:
-                if not self._checked[block]:
-                    with self._block(block):
-                        pass
+            for block in range(n_blocks * share // n_shares, n_blocks * (share + 1) // n_shares):
+                tokens = self._checked_block(block)
+                if n_shares == 1:
+                    add_counts(counts, tokens)
+                self._release()
+            for index in self._column_indexes:
+                for place in index[share::n_shares].tolist():
+                    self._part(place, "u1", "columns")
+                    self._release()
+            if n_shares == 1:
+                _require((counts == self.counts).all(), "its word counts do not match its tokens")
+                self._sound = True
 
-    @contextmanager
-    def _block(self, block: int) -> Iterator[np.ndarray]:
-        """A block of tokens, checked, and resident only while it is in use."""
+    def _checked_block(self, block: int) -> np.ndarray:
         tokens = self._tokens[block * BLOCK_TOKENS : (block + 1) * BLOCK_TOKENS]
         if not self._checked[block]:
-            _require(
-                zlib.crc32(tokens.data) == self._checksums[block], "its tokens fail their checksum"
-            )
+            intact = zlib.crc32(tokens.data) == self._checksums[block]
+            _require(intact, "its tokens fail their checksum")
             _require(tokens.view("<u4").max() < len(self.counts), "it has a word id out of range")
             self._checked[block] = True
-        yield tokens
+        return tokens
+
+    def _release(self) -> None:
+        """Give up the pages that have been touched. They come back from the file when needed."""
         if hasattr(mmap, "MADV_DONTNEED"):
-            self._map.madvise(mmap.MADV_DONTNEED, 4 * BLOCK_TOKENS * block, tokens.nbytes)
+            self._map.madvise(mmap.MADV_DONTNEED)
 
     def _description_place(self, start: bytes, size: int) -> Sequence[int]:
         if not MAGIC.startswith(start[: len(MAGIC)]):
@@ -123,7 +125,7 @@ class MappedFile:
         self.counts = self._part(about["word_counts"], "<i8", "word counts", n_words)
         n_blocks = -(-n_tokens // BLOCK_TOKENS)
         self._checksums = self._part(about["checksums"], "<u4", "checksums", n_blocks)
-        self._checked, self._counted = np.zeros(n_blocks, bool), False
+        self._checked = np.zeros(n_blocks, bool)
         words = about["vocabulary"]
         if words is not None:
             listed = type(words) is list and set(map(type, words)) <= {str}
@@ -169,9 +171,7 @@ class MappedFile:
                 _require(type(values) is list and len(values) == due, "a column has another length")
             return [tuple(v) if type(v) is list else v for v in values] if as_ids else values
 
-        if size <= _CHECKED_AT_ONCE:  # Better now than after training, when they are first used.
-            for block in index.tolist():
-                self._part(block, "u1", "columns")
+        self._column_indexes.append(index)
         return StoredColumn(size, load)
 
     @contextmanager

@@ -46,26 +46,29 @@ class Filters:
     def apply(
         self, words: list[str], counts: np.ndarray, documents: np.ndarray, n_documents: int
     ) -> tuple[np.ndarray, list[str], list[str]]:
-        """Which words stay, the words that were too common, and a note for each step."""
+        """Which words stay, the words that were too common, and a note for each step.
+
+        `n_documents` leaves out empty ones, so that unanswered questions change nothing.
+        """
         min_df = math.ceil(_in_documents(self.min_df, n_documents, automatic_min_df(n_documents)))
         max_df = math.floor(_in_documents(self.max_df, n_documents, automatic_max_df(n_documents)))
         keep = counts > 0
         notes = []
 
-        def drop(name: str, chosen: np.ndarray, reason: str) -> list[str]:
+        def drop(name: str, chosen: np.ndarray, reason: str) -> np.ndarray:
             chosen = np.flatnonzero(chosen & keep)
             n_tokens, n_left = int(counts[chosen].sum()), int(counts[keep].sum())
             # An automatic limit that takes most of the text does not suit this corpus.
             if not n_tokens or (getattr(self, name) == "auto" and 2 * n_tokens > n_left):
-                return []
+                return chosen[:0]
             if n_tokens == n_left:
                 raise ValueError(
                     f"{name}={getattr(self, name)} removed every word: all that were left are "
                     f"{reason}, of {n_documents:,}"
                 )
             keep[chosen] = False
-            dropped = [words[i] for i in chosen[np.argsort(-counts[chosen], kind="stable")]]
-            examples = ", ".join(word[:30] for word in dropped[:5])
+            dropped = chosen[np.argsort(-counts[chosen], kind="stable")]
+            examples = ", ".join(words[i][:30] for i in dropped[:5])
             notes.append(
                 f"{name} removed {plural(len(dropped), 'word')} ({plural(n_tokens, 'token')}) "
                 f"{reason}: {examples}{', ...' if len(dropped) > 5 else '.'}"
@@ -79,7 +82,7 @@ class Filters:
             beyond = np.zeros_like(keep)
             beyond[ranked[self.max_words :]] = True
             drop("max_words", beyond, f"beyond the {self.max_words:,} most frequent")
-        return keep, common, notes
+        return keep, [words[i] for i in common], notes
 
 
 def _is_count(value: Any) -> bool:

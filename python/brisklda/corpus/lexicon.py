@@ -156,7 +156,7 @@ class Lexicon:
         first = tokenised(documents, tokenizer)
         n_tokens = int(first.counts.sum())
         skip_sentences(first, tokenizer)
-        passes = (first.counts > 0) & (first.documents >= automatic_min_df(first.n_documents))
+        passes = (first.counts > 0) & (first.documents >= automatic_min_df(first.n_filled))
         stream = first.stream([i for w, i in first.index.items() if passes[i] or w in self.index])
         stream.n_unknown = n_tokens - stream.n_tokens
         return Corpus.from_stream(stream, data)

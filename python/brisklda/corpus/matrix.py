@@ -6,6 +6,8 @@ import copy
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ from brisklda.corpus.stream import (
     document_ranges,
     segment_sums,
 )
+from brisklda.resources import require_memory
 
 # Cells handled at once: few enough that every temporary array stays in the cache.
 _BLOCK_CELLS = 1 << 15
@@ -31,6 +34,7 @@ class Cells(NamedTuple):
     indptr: np.ndarray
     words: np.ndarray
     counts: np.ndarray
+    first_row: int = 0
 
 
 def is_sparse(data: object) -> bool:
@@ -51,7 +55,13 @@ def matrix_stream(X: Any, vocabulary: Any = None) -> Stream:
         if vocabulary is None and columns != list(range(len(columns))):
             vocabulary = [str(column) for column in columns]
         X = _frame_values(X)
-    cells, width = _sparse_cells(X) if is_sparse(X) else _dense_cells(X)
+    blocks: Iterable[Cells]
+    if is_sparse(X):
+        cells, width = _sparse_cells(X)
+        blocks = [cells]
+    else:
+        blocks = _DenseBlocks(X)
+        width = blocks.X.shape[1]
     if width > LIMIT:
         raise ValueError(f"the matrix has {width:,} columns; the limit is {LIMIT:,}")
     words = Numbered(width) if vocabulary is None else checked_vocabulary(vocabulary)
@@ -59,20 +69,31 @@ def matrix_stream(X: Any, vocabulary: Any = None) -> Stream:
         raise ValueError(
             f"the matrix has {width:,} columns, but the vocabulary has {len(words):,} words"
         )
-
-    def name_cell(i: int) -> str:
-        return f"X[{cells.indptr.searchsorted(i, 'right') - 1}, {cells.words[i]}]"
-
-    n_tokens = check_counts(cells.counts, name_cell)
-    if len(cells.words) and not 0 <= cells.words.min() <= cells.words.max() < width:
-        raise ValueError(
-            f"the sparse matrix is damaged: it has indices outside its {width} columns"
-        )
+    n_documents = n_tokens = 0
+    for cells in blocks:
+        n_tokens += check_counts(cells.counts, partial(_cell_name, cells))
+        n_documents += len(cells.indptr) - 1
+        if len(cells.words) and not 0 <= cells.words.min() <= cells.words.max() < width:
+            raise ValueError(
+                f"the sparse matrix is damaged: it has indices outside its {width} columns"
+            )
     if n_tokens > LIMIT:
-        check_lengths(segment_sums(cells.counts, np.diff(cells.indptr)))
-        check_word_totals(np.bincount(cells.words, cells.counts.astype(float)), words)
-    n_documents, named = len(cells.indptr) - 1, vocabulary is not None
-    return Stream(expand(cells), n_documents, n_tokens, words, ordered=False, named=named)
+        _check_totals(blocks, words)
+    chunks = chain.from_iterable(map(expand, blocks))
+    return Stream(chunks, n_documents, n_tokens, words, ordered=False, named=vocabulary is not None)
+
+
+def _cell_name(cells: Cells, i: int) -> str:
+    return f"X[{cells.first_row + cells.indptr.searchsorted(i, 'right') - 1}, {cells.words[i]}]"
+
+
+def _check_totals(blocks: Iterable[Cells], words: Sequence[str]) -> None:
+    require_memory(8 * len(words), f"counting {len(words):,} words")
+    totals = np.zeros(len(words), np.int64)
+    for cells in blocks:
+        check_lengths(segment_sums(cells.counts, np.diff(cells.indptr)), cells.first_row)
+        np.add.at(totals, cells.words, cells.counts.astype(np.int64))
+    check_word_totals(totals, words)
 
 
 def checked_vocabulary(vocabulary: Any) -> list[str]:
@@ -97,8 +118,7 @@ def checked_vocabulary(vocabulary: Any) -> list[str]:
 
 def check_counts(counts: np.ndarray, name_cell: Callable[[int], str]) -> int:
     """Refuse anything but whole numbers from 0 to the limit, and return their total."""
-    if counts.dtype.kind not in "biuf":
-        raise TypeError(f"counts must be real numbers, not {counts.dtype}")
+    _check_type(counts)
     total = 0
     for start in range(0, len(counts), _BLOCK_CELLS):
         part = counts[start : start + _BLOCK_CELLS]
@@ -131,18 +151,32 @@ def expand(cells: Cells) -> Iterator[Chunk]:
         falls = np.zeros(len(words) + 1, bool)
         np.less(words[1:], words[:-1], out=falls[1:-1])
         falls[indptr] = False
-        if falls.any():
-            rows = np.arange(stop - start, dtype=np.int64).repeat(np.diff(indptr))
-            order = (rows << 32 | words).argsort()
-            words, counts = words[order], counts[order]
         ends = np.zeros(len(counts) + 1, np.intp)
         counts.cumsum(out=ends[1:])
         offsets = ends[indptr]
-        check_lengths(offsets[1:] - offsets[:-1], start)
+        check_lengths(offsets[1:] - offsets[:-1], cells.first_row + start)
         for first, last in document_ranges(offsets):
             part = slice(indptr[first], indptr[last])
             lengths = offsets[first + 1 : last + 1] - offsets[first:last]
-            yield Chunk(words[part].repeat(counts[part]), lengths)
+            require_memory(4 * int(lengths[0]), f"a document of {int(lengths[0]):,} tokens")
+            tokens = words[part].repeat(counts[part])
+            yield Chunk(_sorted_within(tokens, lengths) if falls[part].any() else tokens, lengths)
+
+
+def _sorted_within(tokens: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Sort every document at once, by lifting each one's ids above those of the one before."""
+    if len(lengths) == 1 or not len(tokens):
+        tokens.sort()
+        return tokens
+    span = int(tokens.max()) + 1
+    narrow = span * len(lengths) < 2**31  # 32-bit keys sort twice as fast.
+    floors = (span * np.arange(len(lengths), dtype=np.int32 if narrow else np.int64)).repeat(
+        lengths
+    )
+    keys = floors + tokens
+    keys.sort()
+    keys -= floors
+    return keys.astype(np.int32, copy=False)
 
 
 def counted(chunks: Iterable[Chunk], width: int) -> Any:
@@ -174,18 +208,34 @@ def _frame_values(frame: Any) -> Any:
     return frame.to_numpy(dtype=float, na_value=np.nan)
 
 
-def _dense_cells(X: Any) -> tuple[Cells, int]:
-    try:
-        X = np.asarray(X)
-        if X.dtype == object:
-            X = X.astype(np.float64)
-    except (TypeError, ValueError):
-        raise ValueError(
-            "a matrix of counts must have only numbers, in rows of one length"
-        ) from None
-    _check_shape(X.shape)
-    rows, words = X.nonzero()
-    return Cells(rows.searchsorted(np.arange(len(X) + 1)), words, X[rows, words]), X.shape[1]
+class _DenseBlocks:
+    """The cells of a dense matrix that are not 0, a few rows at a time, as often as asked for."""
+
+    def __init__(self, X: Any) -> None:
+        try:
+            X = np.asarray(X)
+            self.X: np.ndarray = X.astype(np.float64) if X.dtype == object else X
+        except (TypeError, ValueError):
+            raise ValueError(
+                "a matrix of counts must have only numbers, in rows of one length"
+            ) from None
+        _check_shape(X.shape)
+        _check_type(self.X)
+
+    def __iter__(self) -> Iterator[Cells]:
+        width = max(1, self.X.shape[1])
+        step = max(1, 4 * _BLOCK_CELLS // width)
+        for start in range(0, len(self.X), step):
+            block = self.X[start : start + step]
+            values = block.ravel()
+            places = np.flatnonzero(values != 0)
+            indptr = places.searchsorted(width * np.arange(len(block) + 1))
+            yield Cells(indptr, places % width, values[places], start)
+
+
+def _check_type(counts: np.ndarray) -> None:
+    if counts.dtype.kind not in "biuf":
+        raise TypeError(f"counts must be real numbers, not {counts.dtype}")
 
 
 def _check_shape(shape: Sequence[int]) -> None:
@@ -205,8 +255,10 @@ def _sparse_cells(X: Any) -> tuple[Cells, int]:
         # SciPy's own conversion would add duplicates in the input's type, which can overflow.
         if X.nnz and not 0 <= X.row.min() <= X.row.max() < X.shape[0]:
             raise ValueError("the sparse matrix is damaged: it has indices outside its rows")
-        order = X.row.argsort(kind="stable")
-        indptr = X.row[order].searchsorted(np.arange(X.shape[0] + 1))
+        order = X.row.argsort(kind="stable") if (X.row[1:] < X.row[:-1]).any() else slice(None)
+        require_memory(16 * X.shape[0], f"a corpus of {X.shape[0]:,} documents")
+        starts = X.row[order].searchsorted(np.arange(X.shape[0], dtype=X.row.dtype))
+        indptr = np.r_[starts, len(X.row)]
         return Cells(indptr, X.col[order], X.data[order]), X.shape[1]
     if X.format in ("csc", "bsr"):
         X = copy.copy(X)  # The check may replace attributes; converting trusts the indices.

@@ -10,7 +10,7 @@ from typing import Any
 from brisklda.corpus.corpus import Corpus
 from brisklda.corpus.file_reader import is_corpus_file
 from brisklda.corpus.file_writer import write_corpus
-from brisklda.corpus.reading import read_contents
+from brisklda.corpus.reading import lexicon_of, read_contents
 from brisklda.corpus.spool import Spool
 from brisklda.formats.atomic import atomic_write
 
@@ -32,13 +32,15 @@ def prepare(
     """
     if os.path.exists(out) and os.path.samefile(path, out):
         raise ValueError(f"{out} is the input; choose another file for the corpus")
-    if is_corpus_file(path):
-        Corpus.read(path, model=model, **options).save(out)
-        return Corpus.read(out)
-    lexicon = None if model is None else getattr(model, "lexicon_", model)
+    lexicon = lexicon_of(model)
     # Entering first refuses a bad `out` before the long read.
     with atomic_write(out) as temporary, tempfile.TemporaryFile(dir=temporary.parent) as file:
-        write_corpus(
-            temporary, *read_contents(Path(path), lexicon, options, Spool(file, temporary.parent))
-        )
+        spool = Spool(file, temporary.parent)
+        if is_corpus_file(path):
+            contents = Corpus.read(path, **options).contents()
+            if lexicon is not None:
+                contents = contents._replace(stream=lexicon.adopt_stream(contents.stream, spool))
+        else:
+            contents = read_contents(Path(path), lexicon, options, spool)
+        write_corpus(temporary, *contents)
     return Corpus.read(out)

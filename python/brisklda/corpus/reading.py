@@ -51,13 +51,24 @@ def read_contents(
         if (counts := _open_counts(path, options.get("encoding"))) is not None:
             stream = _read_counts(path, counts, dict(options), spool)
             return Contents(
-                lexicon.adopt_stream(stream, spool) if lexicon else stream, None, {}, None
+                lexicon.adopt_stream(stream, spool) if lexicon is not None else stream,
+                None,
+                {},
+                None,
             )
         return _read_texts(path, stamp, lexicon, options, spool)
     except ValueError as error:
-        if str(error).startswith(str(path)):
+        if str(error).startswith(f"{path} "):
             raise
         raise ValueError(f"{path}: {error}") from error.__cause__
+
+
+def lexicon_of(model: Any) -> Lexicon | None:
+    """The lexicon of a fitted model; a lexicon, or None, is returned as it is."""
+    lexicon = model.lexicon_ if hasattr(model, "fit") else model
+    if lexicon is not None and not hasattr(lexicon, "align"):
+        raise TypeError(f"model must be a fitted LDA, not {model!r:.60}")
+    return lexicon
 
 
 def refuse_options(options: Mapping[str, Any], reason: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,17 @@ import numpy as np
 from brisklda.corpus.sequences import Rows
 from brisklda.corpus.stream import document_ranges
 from brisklda.resources import require_memory
+
+
+def chosen_row(row: int, n_documents: int) -> int:
+    """One row, which may count from the end."""
+    if not -n_documents <= operator.index(row) < n_documents:
+        raise _no_document(row, n_documents)
+    return operator.index(row) % n_documents
+
+
+def _no_document(row: int, n_documents: int) -> IndexError:
+    return IndexError(f"there is no document {row} among {n_documents:,}")
 
 
 def chosen_rows(rows: Any, n_documents: int) -> Rows:
@@ -25,12 +37,12 @@ def chosen_rows(rows: Any, n_documents: int) -> Rows:
         return np.flatnonzero(numbers)
     numbers = numbers.astype(np.int64)
     if (outside := (numbers < -n_documents) | (numbers >= n_documents)).any():
-        raise IndexError(f"there is no document {numbers[outside][0]} among {n_documents:,}")
+        raise _no_document(numbers[outside][0], n_documents)
     return np.where(numbers < 0, numbers + n_documents, numbers)
 
 
 def gather(source: np.ndarray, bounds: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """The tokens and offsets of these rows, of a corpus with tokens `source` and offsets `bounds`."""
+    """The tokens and offsets of some rows, from all the tokens and all the offsets."""
     if isinstance(rows, range):
         offsets = bounds[rows.start : rows.start + len(rows) + 1]
         return source[offsets[0] : offsets[-1]], offsets - offsets[0]

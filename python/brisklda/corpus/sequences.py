@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import operator
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 Rows = range | np.ndarray
+
+_BATCH = 1 << 16
 
 
 class LazySequence(Sequence[Any]):
@@ -19,14 +21,19 @@ class LazySequence(Sequence[Any]):
     def item(self, position: int) -> Any:
         """The item at a position that is known to be in range."""
 
+    def items(self, positions: range) -> list[Any]:
+        """The items at positions that are known to be in range."""
+        return list(map(self.item, positions))
+
     def __getitem__(self, key: Any) -> Any:
         positions = range(len(self))[key]
         if isinstance(positions, range):
-            return [self.item(position) for position in positions]
+            return self.items(positions)
         return self.item(positions)
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self.item, range(len(self)))
+        for start in range(0, len(self), _BATCH):
+            yield from self[start : start + _BATCH]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):
@@ -60,10 +67,27 @@ class _Selection(LazySequence):
     def item(self, position: int) -> Any:
         return self._values[int(self._rows[position])]
 
+    def items(self, positions: range) -> list[Any]:
+        rows = [int(self._rows[position]) for position in positions]
+        found = {row: self._values[row] for row in sorted(rows)}  # On disk, order saves loads.
+        return [found[row] for row in rows]
+
 
 def select(values: Sequence[Any], rows: Rows) -> Sequence[Any]:
     """The values at these rows, without loading any that are not loaded yet."""
     if isinstance(values, range) and isinstance(rows, range) and rows.step == 1:
         return values[rows.start : rows.stop]
-    selection = _Selection(values, rows)
-    return list(selection) if isinstance(values, list) else selection
+    if isinstance(values, list):
+        return [values[row] for row in (rows if isinstance(rows, range) else rows.tolist())]
+    return _Selection(values, rows)
+
+
+def checked_column(values: Any, name: str, size: int) -> Sequence[Any]:
+    """A value for each of `size` documents, as a list unless they are lazy."""
+    if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must have a value for each document, not be {values!r:.60}")
+    if not isinstance(values, (range, LazySequence)):
+        values = values.tolist() if hasattr(values, "tolist") else list(values)
+    if len(values) != size:
+        raise ValueError(f"{name} has {len(values):,} values for {size:,} documents")
+    return values

@@ -1,4 +1,4 @@
-"""Arrays set aside between two passes: the one difference between building in memory and on disk."""
+"""Arrays set aside between two passes: all that differs between memory and disk."""
 
 from __future__ import annotations
 

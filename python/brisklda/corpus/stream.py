@@ -98,14 +98,12 @@ def renumber(chunks: Iterable[Chunk], new_ids: np.ndarray) -> Iterator[Chunk]:
 
 def add_counts(totals: np.ndarray, tokens: np.ndarray) -> None:
     """Add each token to its word's total."""
-    step = max(CHUNK_TOKENS, len(totals))
-    for start in range(0, len(tokens), step):
-        part = tokens[start : start + step]
+    for start in range(0, len(tokens), CHUNK_TOKENS):
+        part = tokens[start : start + CHUNK_TOKENS]
         if part.min() < 0 or part.max() >= len(totals):
             bad = part[(part < 0) | (part >= len(totals))][0]
             raise ValueError(f"word id {bad} is outside the vocabulary of {len(totals):,} words")
-        counts = np.bincount(part)
-        totals[: len(counts)] += counts
+        np.add.at(totals, part, 1)
 
 
 def check_word_totals(totals: np.ndarray, vocabulary: Sequence[str]) -> None:
@@ -138,3 +136,15 @@ def check_offsets(offsets: np.ndarray, n_tokens: int) -> None:
             raise ValueError("offsets must never decrease")
         if n_tokens > LIMIT:
             check_lengths(np.diff(part), start)
+
+
+def frozen(values: Any, dtype: type, name: str) -> np.ndarray:
+    """A read-only, contiguous view, copied only if the type or the layout is another."""
+    values = np.asarray(values)
+    if values.ndim != 1 or (values.size and values.dtype.kind not in "iu"):
+        raise TypeError(f"{name} must be a one-dimensional array of integers")
+    result: np.ndarray = np.ascontiguousarray(values, dtype).view()
+    if result.dtype != values.dtype and (result != values).any():
+        raise ValueError(f"{name} must fit in {np.dtype(dtype)}")
+    result.flags.writeable = False
+    return result

@@ -101,7 +101,8 @@ class _Runs:
             if (cells[1:, 0] < cells[:-1, 0]).any():
                 cells = cells.take(cells[:, 0].argsort(kind="stable"), axis=0)
             rows, words, counts = np.ascontiguousarray(cells.T)
-            yield from expand(Cells(rows.searchsorted(np.arange(start, stop + 1)), words, counts))
+            indptr = rows.searchsorted(np.arange(start, stop + 1))
+            yield from expand(Cells(indptr, words, counts, start))
             for run in runs:
                 if lasts[run] < stop:
                     self._spool.release(self._numbers[run])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brisklda.formats.text_files import first_lines, read_lines, suffix_of
+from brisklda.formats.text_files import encoding_of, first_lines, read_lines, suffix_of
 
 BLOCK_CELLS = 1 << 17
 
@@ -41,6 +41,7 @@ class CountFile:
 
 def open_counts(path: Path, encoding: str | None) -> CountFile | None:
     """The matrix, or None if neither the name nor the first lines are those of a count format."""
+    encoding = encoding or encoding_of(path)
     suffix, lines = suffix_of(path), enumerate(read_lines(path, encoding), 1)
     start = [line.strip() for line in first_lines(path, encoding) if line.strip()][:20]
     if suffix in (".mtx", ".mm") or "".join(start[:1]).lower().startswith(_BANNER):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from brisklda.formats.columns import names_ids, names_texts
 from brisklda.formats.grid import Row
@@ -27,7 +28,8 @@ def rows(path: Path, encoding: str | None) -> Iterator[Row]:
     hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
     separator = hint[1] if hint else find_separator(sample) or _ONE_COLUMN
     skipped = 1 if hint else 0
-    lines = islice(read_lines(path, encoding, newline=""), skipped, None)
+    raw = islice(read_lines(path, encoding, newline=""), skipped, None)
+    lines = (line.replace("\0", " ") for line in raw)  # Python 3.10's csv refuses a NUL.
     if separator == "\t" and _has_even_tabs(read_lines(path, encoding)):
         # Many programs write tabs and no quoting, so a text may start with a quote of its own.
         for number, line in enumerate(lines, 1 + skipped):
@@ -49,40 +51,52 @@ def rows(path: Path, encoding: str | None) -> Iterator[Row]:
 
 def find_separator(lines: list[str]) -> str | None:
     """The separator that cuts these lines into a table, if any does."""
-    fits = {separator: _fit(lines, separator) for separator in _SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best] else None
+    best = _best_cut(lines)
+    return None if best is None else best.separator
 
 
-def has_header(lines: list[str], separator: str) -> bool:
-    """Whether an early row has the usual name for texts or for ids in a cell."""
-    cells = (cell.strip() for row in _sample(lines, separator)[:10] if row[1:] for cell in row)
-    return any(names_texts(cell) or names_ids(cell) for cell in cells)
+def is_surely_table(lines: list[str]) -> bool:
+    """Whether these lines are a table even though their file's name does not say so."""
+    best = _best_cut(lines)
+    return best is not None and best.even and (best.named or best.separator == "\t")
 
 
-def _sample(lines: list[str], separator: str) -> list[list[str]]:
-    found: list[list[str]] = []
+class _Cut(NamedTuple):
+    """How well a separator fits. The better one compares greater."""
+
+    named: bool  # The first row of the usual width has a usual name for texts or for ids.
+    share: float  # of the rows, that have the usual width
+    even: bool  # Nearly all do, below any title.
+    separator: str
+
+
+def _best_cut(lines: list[str]) -> _Cut | None:
+    cuts = filter(None, (_cut(lines, separator) for separator in _SEPARATORS))
+    return max(cuts, key=lambda cut: cut[:2], default=None)
+
+
+def _cut(lines: list[str], separator: str) -> _Cut | None:
+    """None if the separator is absent, or is only the punctuation of prose."""
+    table: list[list[str]] = []
     with suppress(csv.Error):
-        found.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    return [row for row in found if "".join(row).strip()]
-
-
-def _fit(lines: list[str], separator: str) -> float:
-    """The share of rows that have the usual width, and more for a header; 0 for mere prose."""
-    table = _sample(lines, separator)
+        table.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    table = [row for row in table if "".join(row).strip()]
     widths = [len(row) for row in table]
     if max(widths, default=1) == 1 or (widths[0] == 1 and names_texts(table[0][0].strip())):
-        return 0
+        return None
     width, times = Counter(width for width in widths if width > 1).most_common(1)[0]
-    share, start = times / len(widths), widths.index(width)
-    if has_header(lines, separator) and 2 * widths.count(1) <= len(widths) + 2 * start:
-        return 1 + share
+    start = widths.index(width)
+    named = any(names_texts(cell.strip()) or names_ids(cell.strip()) for cell in table[start])
+    even = start < 30 and times > 1 and times >= 0.9 * (len(widths) - start)
     text = "".join(lines)
     spaced = separator != "\t" and 10 * text.count(f"{separator} ") > 9 * text.count(separator)
-    if widths[0] > 1 and not spaced:
-        return share if 2 * widths.count(1) < len(widths) else 0
-    even = start < 30 and times >= max(3 if spaced else 2, 0.9 * (len(widths) - start))
-    return share if even and (start == 0 or not spaced) else 0
+    if spaced:
+        first = next(line for line in lines if separator in line)
+        fits = (even and (named or (start == 0 and times > 2))) or f"{separator} " not in first
+    else:
+        fits = even or named or start == 0 or widths[0] > 1
+    mostly_cut = 2 * widths[start:].count(1) < len(widths) - start
+    return _Cut(named, times / len(widths), even, separator) if fits and mostly_cut else None
 
 
 def _has_even_tabs(lines: Iterable[str]) -> bool:

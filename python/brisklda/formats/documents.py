@@ -7,7 +7,7 @@ from pathlib import Path
 
 from brisklda.formats import columns, delimited, grid, records, workbook
 from brisklda.formats.columns import Record
-from brisklda.formats.text_files import first_lines, suffix_of
+from brisklda.formats.text_files import encoding_of, first_lines, suffix_of
 
 _NOT_TEXT = ".pdf .doc .docx .odt .rtf .pptx .zip .tar .tgz .7z .npy .pkl .sav .dta .rds .blda"
 _TABLES = ".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson"
@@ -73,6 +73,9 @@ def _records(
         raise ValueError(f"{suffix} files cannot be read; save the texts as .txt, .csv or .xlsx")
     if suffix in _PARQUET:
         return records.from_parquet(path)
+    encoding = encoding or encoding_of(path)
+    if not encoding.lower().startswith("utf"):
+        notes.append(f"Read the file as {encoding}.")
     if suffix not in _TABLES:
         suffix = _told_by_contents(first_lines(path, encoding), text_column)
     if "json" in suffix:
@@ -87,7 +90,6 @@ def _told_by_contents(lines: list[str], text_column: str | None) -> str:
     filled = [line.strip() for line in lines if line.strip()]
     if filled and all(line.startswith('{"') and line.endswith("}") for line in filled[:5]):
         return ".jsonl"
-    separator = delimited.find_separator(lines)
-    if separator and (separator == "\t" or text_column or delimited.has_header(lines, separator)):
-        return ".csv"
-    return ".csv" if text_column not in (None, "text") else ".txt"
+    return (
+        ".csv" if text_column not in (None, "text") or delimited.is_surely_table(lines) else ".txt"
+    )

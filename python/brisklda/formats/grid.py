@@ -14,6 +14,10 @@ T = TypeVar("T")
 Row = tuple[int, list[str]]  # its line or row number, and its cells
 
 _MOST_TITLE_ROWS = 30
+_SPACING = re.compile(r"\s*(```[a-z]*\s*)?")  # blank, or the fence around a pasted table
+_UNIT = re.compile(r"[(\[].{1,20}[)\]]|\D{0,3}")
+_TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]")
 
 
 def peek(items: Iterable[T], size_of: Callable[[T], int]) -> tuple[list[T], Iterator[T]]:
@@ -31,12 +35,14 @@ def peek(items: Iterable[T], size_of: Callable[[T], int]) -> tuple[list[T], Iter
 
 def records(rows: Iterable[Row], wanted: str | None, notes: list[str]) -> Iterator[Record]:
     """The rows under the header. Blank rows are spacing, unless there is only one column."""
-    filled = (row for row in rows if any(map(str.strip, row[1])))
+    filled = (row for row in rows if not _SPACING.fullmatch("".join(row[1])))
     sample, rest = peek(filled, lambda row: sum(map(len, row[1])))
     if not sample:
         return
-    start, headed = _find_header([[cell.strip() for cell in row[1]] for row in sample], wanted)
+    stripped = [[cell.strip() for cell in row[1]] for row in sample]
+    start, headed = _find_header(stripped, wanted)
     previous, header = sample[start]
+    units = sample[start + 1][0] if headed and _starts_with_units(stripped[start + 1 :]) else None
     if start:
         notes.append(f"Skipped the title above row {previous:,}.")
     if not headed:
@@ -46,8 +52,12 @@ def records(rows: Iterable[Row], wanted: str | None, notes: list[str]) -> Iterat
     width = len(header)
     names = _distinct(header if headed else [""] * width)
     unused = [name for i, name in enumerate(names) if i not in used]
+    n_skipped = n_blank = 0
     for number, cells in rest:
         if number < sample[start][0] or (headed and cells == header):
+            continue
+        if len(used) > 1 and (number == units or _is_total(cells)):
+            n_skipped += 1
             continue
         if len(cells) > width and "".join(cells[width:]).strip():
             raise ValueError(
@@ -56,12 +66,28 @@ def records(rows: Iterable[Row], wanted: str | None, notes: list[str]) -> Iterat
             )
         if len(used) == 1:
             yield from ({names[used[0]]: ""} for _ in range(number - previous - 1))
+            n_blank += max(0, number - previous - 1)
             previous = number
         record = dict(zip(names, chain(cells, [""] * (width - len(cells))), strict=False))
         for name in unused:
             if not record[name].strip():
                 del record[name]
         yield record
+    if n_blank:
+        notes.append(f"Kept blank rows ({n_blank:,}) as empty documents, so that rows line up.")
+    if n_skipped:
+        notes.append(f"Skipped rows of units or totals ({n_skipped:,}), which have no text.")
+
+
+def _starts_with_units(rows: list[list[str]]) -> bool:
+    """Whether the first row alone has no label, and has nothing but signs such as "%" or "(kg)"."""
+    if len(rows) < 3 or rows[0][0] or not all(row[0] for row in rows[1:]):
+        return False
+    return all(_UNIT.fullmatch(cell) for cell in rows[0])
+
+
+def _is_total(cells: list[str]) -> bool:
+    return _TOTAL.fullmatch(cells[0]) is not None and not any(map(_WORD.search, cells[1:]))
 
 
 def _find_header(rows: list[list[str]], wanted: str | None) -> tuple[int, bool]:
@@ -98,7 +124,7 @@ def _find_header(rows: list[list[str]], wanted: str | None) -> tuple[int, bool]:
 
 
 def _heads(cell: str, below: tuple[str, ...]) -> bool | None:
-    """Whether a cell stands out from a column of numbers, dates, codes or labels; None if unsure."""
+    """Whether a cell stands out from the numbers, dates or labels below it; None if unsure."""
     values = [value for value in below if value]
     if not cell or not values or max(map(len, values)) > 60:
         return None

@@ -70,8 +70,8 @@ def _blocks(path: Path, layout: str) -> Iterator[Triples]:
             minor, values = inner.take(len(major)).astype(np.int64), counts.take(len(major))
             if not len(major) == len(minor) == len(values):
                 raise ValueError("it is damaged: its arrays differ in length")
-            places = (minor, major) if layout == "csc" else (major.astype(np.int64), minor)
-            yield Triples(*places, values)
+            cells = Triples(major.astype(np.int64), minor, values)
+            yield Triples(minor, major, values) if layout == "csc" else cells
 
 
 def _expanded(indptr: _Array) -> Iterator[np.ndarray]:

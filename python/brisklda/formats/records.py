@@ -6,20 +6,29 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from brisklda.formats.columns import Record
+from brisklda.formats.columns import Record, names_texts
 from brisklda.formats.text_files import read_lines, suffix_of
 from brisklda.optional import need
 
 TEXT_SUFFIXES = ".txt", ".text", ".md", ".rst", ".tex"
 
+_DECODER = json.JSONDecoder(strict=False)
+_VALUE_START = re.compile(r"[^\s,]")
+
 
 def from_json(path: Path, encoding: str | None) -> Iterator[Record]:
-    """A value on each line; or else, held in memory, one list or values that span lines."""
-    lines = enumerate(read_lines(path, encoding), 1)
+    """A record for each value of the file or, if it has only one, for each row of that."""
+    values = _json_values(enumerate(read_lines(path, encoding), 1))
+    first = list(islice(values, 2))
+    yield from map(_record, _rows_of(first[0]) if len(first) == 1 else chain(first, values))
+
+
+def _json_values(lines: Iterator[tuple[int, str]]) -> Iterator[Any]:
+    """A value on each line; but if the first value spans lines, the file is parsed whole."""
     started = False
     for number, line in lines:
         if not line.strip():
@@ -28,34 +37,42 @@ def from_json(path: Path, encoding: str | None) -> Iterator[Record]:
             values: Iterable[Any] = [_DECODER.decode(line)]
         except (ValueError, RecursionError):
             rest = "" if started else "".join(later for _, later in lines)
-            values = _json_values(line + rest, number)
-        for value in values:
-            yield from map(_record, [value] if started else _unwrapped(value))
+            values = _values_in(line + rest, number)
+        yield from values
         started = True
 
 
-_DECODER = json.JSONDecoder(strict=False)
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
-
-
-def _json_values(text: str, first_line: int) -> Iterator[Any]:
-    position = 0
-    while (position := _BETWEEN_VALUES.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+def _values_in(text: str, first_line: int) -> Iterator[Any]:
+    end = 0
+    while start := _VALUE_START.search(text, end):
         try:
-            value, position = _DECODER.raw_decode(text, position)
+            value, end = _DECODER.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            line = first_line + text.rstrip().count("\n", 0, getattr(error, "pos", position))
+            line = first_line + text.rstrip().count("\n", 0, getattr(error, "pos", start.start()))
             raise ValueError(f"line {line:,} is not JSON: {getattr(error, 'msg', error)}") from None
         yield value
 
 
-def _unwrapped(value: Any) -> list[Any]:
-    """The records of ``[...]`` or ``{"data": [...]}``; anything else is one record."""
-    if isinstance(value, dict):
-        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        texts = [v for v in value.values() if isinstance(v, str) and " " in v]
-        return lists[0] if len(lists) == 1 and not texts else [value]
-    return value if isinstance(value, list) else [value]
+def _rows_of(value: Any) -> list[Any]:
+    """The rows of a list, of ``{"data": [...]}``, or of the objects that pandas writes."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    kinds = set(map(type, value.values()))
+    if kinds == {dict} and any(map(names_texts, value)):  # {column: {row: cell}}
+        rows = dict.fromkeys(chain.from_iterable(value.values()))
+        return [{name: cells.get(row) for name, cells in value.items()} for row in rows]
+    if kinds == {dict}:  # {id: {column: cell}}
+        return [{"id": key, **cells} for key, cells in value.items()]
+    lists = [cells for cells in value.values() if isinstance(cells, list) and cells]
+    if any(isinstance(cell, str) and names_texts(name) for name, cell in value.items()):
+        return [value]
+    if len(tables := [rows for rows in lists if isinstance(rows[0], dict)]) == 1:
+        return tables[0]
+    if kinds == {list} and len(set(map(len, value.values()))) == 1:  # {column: [cell]}
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+    if lists:
+        raise ValueError("its rows are not obvious; save it as JSON Lines, an object on each line")
+    return [value]
 
 
 def _record(value: Any) -> Record:

@@ -10,13 +10,16 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+_DETECTED_BYTES = 1 << 22
+# Below this fall the guesses for damaged UTF-8, which would garble every accent.
+_LEAST_CONFIDENCE = 0.03
 
 
 def suffix_of(path: Path) -> str:
@@ -25,33 +28,47 @@ def suffix_of(path: Path) -> str:
     return Path(name.stem).suffix if name.suffix in _DECOMPRESSORS else name.suffix
 
 
-@contextmanager
-def open_text(path: Path, encoding: str | None, newline: str | None = None) -> Iterator[TextIO]:
-    """Open for reading. What goes wrong with the bytes becomes a ValueError that names the file."""
-    with _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as raw:
-        try:
-            try:
-                file = io.TextIOWrapper(raw, encoding or "utf-8-sig", newline=newline)
-            except LookupError:
-                raise ValueError(f"there is no text encoding {encoding!r}") from None
-            yield file
-        except UnicodeError as error:
-            raise ValueError(f"{path}: {error}; name its encoding") from None
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if getattr(error, "errno", None):
-                raise
-            raise ValueError(f"{path} cannot be decompressed: {error}") from None
+def encoding_of(path: Path) -> str:
+    """The encoding that chardet finds at the start of a file; UTF-8 unless it has evidence."""
+    import chardet
+
+    with _opened(path) as file:
+        start = file.read(_DETECTED_BYTES)
+    web = chardet.EncodingEra.MODERN_WEB
+    guess = chardet.detect(start, encoding_era=web, max_bytes=_DETECTED_BYTES, compat_names=False)
+    name = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
+    return "utf-8" if name is None or name == "ascii" else name
 
 
 def read_lines(path: Path, encoding: str | None, newline: str | None = None) -> Iterator[str]:
     """The lines, with their ends, and without the byte order marks of files that were joined."""
-    with open_text(path, encoding, newline) as file:
-        for number, line in enumerate(file, 1):
-            if "\0" in line:
-                raise ValueError(
-                    f"{path} is not text, or needs its encoding named: line {number:,} has a NUL"
-                )
-            yield line.removeprefix("\ufeff")
+    encoding = encoding or encoding_of(path)
+    with _opened(path) as raw:
+        try:
+            with io.TextIOWrapper(raw, encoding, newline=newline) as file:
+                for line in file:
+                    yield line.removeprefix("\ufeff")
+        except LookupError:
+            raise ValueError(f"there is no text encoding {encoding!r}") from None
+        except UnicodeError as error:
+            place = ""
+            if isinstance(error, UnicodeDecodeError):
+                place = f" at {error.object[max(0, error.start - 20) : error.end + 10]!r}"
+            raise ValueError(
+                f"{path} is not {encoding} text{place}; save it as UTF-8, or set encoding to its "
+                "own, such as cp1252"
+            ) from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as file:
+        try:
+            yield file
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            if getattr(error, "errno", None):
+                raise
+            raise ValueError(f"{path} cannot be decompressed: {error}") from None
 
 
 def first_lines(path: Path, encoding: str | None, newline: str | None = None) -> list[str]:
@@ -63,4 +80,6 @@ def first_lines(path: Path, encoding: str | None, newline: str | None = None) ->
         size += len(line) + 200
         if size > 1 << 18 and len(lines) > 5:
             break
+    if 100 * sum(line.count("\0") for line in lines) > size:
+        raise ValueError(f"{path} is not a text file")
     return lines

@@ -35,6 +35,8 @@ def read_vocabulary(path: Path, encoding: str | None, size: int | None) -> list[
     """A word on each line. Blank lines among them can go only if the rest are `size` words."""
     lines = [line.strip() for line in read_lines(path, encoding)]
     words = [line for line in lines if line]
+    if not words:
+        raise ValueError(f"{path} lists no words")
     if len(words) != size and not all(lines[: len(words)]):
         raise ValueError(
             f"line {lines.index('') + 1:,} of {path} is blank, but each line must name one word"

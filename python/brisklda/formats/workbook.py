@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,18 +24,19 @@ def rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]:
         with open(path, "rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheets_metadata
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
         if sheet is None:
             names = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
         else:
             names = [one.name for one in sheets if one.name.casefold() == sheet.casefold()]
         if len(names) > 1:
-            sizes = [prose_size(_cells(book.get_sheet_by_name(name))) for name in names]
+            sizes = [prose_size(_cells(load(name))) for name in names]
             names = [n for n, size in zip(names, sizes, strict=True) if _MARGIN * size > max(sizes)]
         if len(names) != 1:
             fault = f"there is no sheet {sheet!r}" if sheet else "no one sheet holds the texts"
             listed = ", ".join(repr(one.name) for one in sheets)
             raise ValueError(f"{fault}; set sheet to one of {listed}")
-        chosen = book.get_sheet_by_name(names[0])
+        chosen = load(names[0])
     except CalamineError as error:
         raise ValueError(f"it cannot be read as a workbook: {error}") from None
     if len(sheets) > 1:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Callable, Iterable
+from itertools import compress, count, pairwise
+from typing import TypeVar
 
-from brisklda.text.words import Span
+from brisklda.text.memo import Memo
+
+T = TypeVar("T")
 
 JOINER = "_"
 _MIN_COUNT = 5
@@ -16,10 +19,12 @@ _MIN_NPMI = 0.6
 _MAX_PAIRS = 2_000_000
 
 
-def adjacent(text: str, left: Span, right: Span) -> bool:
-    """Whether only spaces, one line break or a hyphen stand between two words."""
-    gap = text[left[1] : right[0]]
-    return gap in (" ", "", "-") or (gap.isspace() and gap.count("\n") < 2)
+def _is_close(gap: str) -> bool:
+    return gap in ("", "-") or (gap.isspace() and gap.count("\n") < 2)
+
+
+# Whether the text between two words is only spaces, one line break or a hyphen.
+adjacent = Memo(_is_close, 1 << 10).__getitem__
 
 
 class PhraseJoiner:
@@ -27,24 +32,24 @@ class PhraseJoiner:
 
     def __init__(self, phrases: Iterable[tuple[str, ...]]) -> None:
         self._phrases = frozenset(phrases)
-        self._longest: dict[str, int] = {}
-        for phrase in sorted(self._phrases, key=len):
-            self._longest[phrase[0]] = len(phrase)
+        # The longest phrase that starts with each pair of words.
+        self._openings = {phrase[:2]: len(phrase) for phrase in sorted(self._phrases, key=len)}
 
-    def __call__(self, text: str, spans: list[Span]) -> list[Span]:
-        joined = []
-        resume = 0
-        for i, span in enumerate(spans):
-            if i < resume:
-                continue
-            for size in range(self._longest.get(span[2], 0), 1, -1):
-                parts = spans[i : i + size]
-                words = tuple([part[2] for part in parts])
-                if words in self._phrases and all(adjacent(text, *p) for p in pairwise(parts)):
-                    span, resume = (span[0], parts[-1][1], JOINER.join(words)), i + size
+    def join(
+        self, items: list[T], words: list[str], gaps: list[str], merge: Callable[[list[T], str], T]
+    ) -> list[T]:
+        """The items, one for each word, with those of each phrase merged into one."""
+        joined: list[T] = []
+        done = 0
+        for i in compress(count(), map(self._openings.__contains__, pairwise(words))):
+            for size in range(self._openings[words[i], words[i + 1]] if i >= done else 0, 1, -1):
+                phrase = tuple(words[i : i + size])
+                end = i + len(phrase)
+                if phrase in self._phrases and all(map(adjacent, gaps[i : end - 1])):
+                    joined += [*items[done:i], merge(items[i:end], JOINER.join(phrase))]
+                    done = end
                     break
-            joined.append(span)
-        return joined
+        return joined + items[done:]
 
 
 def find_phrases(texts: Iterable[tuple[list[str], list[tuple[str, str]]]]) -> list[tuple[str, ...]]:

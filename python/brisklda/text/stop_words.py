@@ -25,7 +25,7 @@ and but or nor so yet if because although though while whilst whereas than then 
 also again almost already always anyway even ever hence here however indeed instead just maybe
 meanwhile moreover furthermore nevertheless never not now often once only otherwise perhaps quite
 rather really still there thereby therefore therein thereof thus together too very well whereby
-wherein yes etc eg ie mr mrs ms http https www
+wherein yes etc eg ie mr mrs ms http https www nbsp quot
 """
 
 _NAMES = """

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import copy
+import re
+import struct
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import compress, pairwise
+from functools import cached_property
+from itertools import compress, pairwise, repeat
+from operator import and_
 from typing import Any
 
+from brisklda.text.memo import Memo
 from brisklda.text.phrases import JOINER, PhraseJoiner, adjacent, find_phrases
 from brisklda.text.stop_words import built_in_stop_words, language_code
-from brisklda.text.words import Span, ascii_table, find_words, fold, is_noise
+from brisklda.text.words import Span, ascii_table, find_words, fold, is_noise, words_and_gaps
 
 Split = Callable[[str], Iterable[str]]
 
-_CACHED_PIECES = 1 << 18
-_LONGEST_CACHED_PIECE = 32
+_PASSAGE_BYTES = 1 << 14
+_PASSAGE = re.compile(rb".{1,%d}\S*" % _PASSAGE_BYTES, re.DOTALL)
+_pack = struct.Struct("i").pack
 
 
 class Tokenizer:
@@ -59,18 +65,26 @@ class Tokenizer:
 
     def __call__(self, text: str) -> list[str]:
         """The words of a text, in reading order."""
-        return [span[2] for span in self.spans(text)]
+        return self._kept(*self._words_and_gaps(text))
 
     def spans(self, text: str) -> list[Span]:
         """The same words as ``(start, end, word)``, with ``text[start:end]`` their raw form.
 
         A word that a custom tokeniser changed beyond recognition gets an empty span.
         """
-        return self._refine(text, list(self._words(text)))
+        spans = list(self._words(text))
+        if self.phrases:
+            words = [span[2] for span in spans]
+            gaps = ["" if self.custom else text[a[1] : b[0]] for a, b in pairwise(spans)]
+            spans = self._joiner.join(
+                spans, words, gaps, lambda parts, word: (parts[0][0], parts[-1][1], word)
+            )
+        return [span for span in spans if self._keeps(span[2])]
 
     def refine(self, words: Iterable[str]) -> list[str]:
         """Join phrases and drop stop words in the output of the custom tokeniser."""
-        return [span[2] for span in self._refine("", [(0, 0, word) for word in words])]
+        words = list(words)
+        return self._kept(words, [""] * (len(words) - 1))
 
     def encoder(self, word_id: Callable[[str], int]) -> Callable[[str], bytes]:
         """A fast function from a text to the ids of its words, as packed 32-bit integers."""
@@ -78,22 +92,27 @@ class Tokenizer:
         def encode(text: str) -> bytes:
             return array("i", map(word_id, self(text))).tobytes()
 
-        if self.custom:
-            return lambda text: array("i", map(word_id, self.refine(self._custom(text)))).tobytes()
-        if self.phrases:
+        if self.custom or self.phrases:
             return encode
 
+        dropped = self.stop_words | self.too_common
+
         def encode_piece(piece: bytes) -> bytes:
-            if piece.isalnum() and b"I" not in piece:  # Plain ASCII, and folded already.
+            if len(piece) > 1 and piece.isalnum() and piece.islower():  # Folded ASCII, as most are.
                 word = piece.decode()
-                return array("i", [word_id(word)]).tobytes() if self._keeps(word) else b""
-            return encode(piece.decode(errors="replace"))
+                return b"" if word in dropped else _pack(word_id(word))
+            return b"" if piece.isdigit() else encode(piece.decode(errors="replace"))
 
         # Each distinct piece between spaces is tokenised once; the rest runs inside C.
-        table, lookup = ascii_table(self.language), _PieceCache(encode_piece).__getitem__
-        return lambda text: b"".join(
-            map(lookup, text.encode(errors="replace").translate(table).split())
-        )
+        table, lookup = ascii_table(self.language), Memo(encode_piece, 1 << 18).__getitem__
+
+        def encode_pieces(text: str) -> bytes:
+            plain = text.encode(errors="replace").translate(table)
+            # A book is cut into passages, since a list of pieces is thirty times their text.
+            parts = _PASSAGE.findall(plain) if len(plain) > _PASSAGE_BYTES else (plain,)
+            return b"".join([b"".join(map(lookup, part.split())) for part in parts])
+
+        return encode_pieces
 
     def with_phrases_of(self, texts: Iterable[str]) -> Tokenizer:
         """A copy that also joins the pairs of words that go together in these texts."""
@@ -131,6 +150,10 @@ class Tokenizer:
             raise ValueError(f"the tokeniser's settings are damaged: {error!r}") from None
         return tokenizer
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy may get other stop words, so it does not inherit the remembered answers."""
+        return {name: value for name, value in vars(self).items() if name != "_keeps"}
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokenizer) and self.settings() == other.settings()
 
@@ -143,7 +166,7 @@ class Tokenizer:
 
     def _set_phrases(self, phrases: Iterable[tuple[str, ...]]) -> None:
         self.phrases = tuple(sorted({phrase for phrase in phrases if len(phrase) > 1}))
-        self._join = PhraseJoiner(self.phrases)
+        self._joiner = PhraseJoiner(self.phrases)
 
     def _stop_word(self, entry: str) -> str:
         """The word that a stop list's entry stands for: "Inc." is "inc"."""
@@ -157,30 +180,34 @@ class Tokenizer:
             return parts[0]
         return JOINER.join(parts)
 
-    def _keeps(self, word: str) -> bool:
+    @cached_property
+    def _keeps(self) -> Callable[[str], bool]:
+        return Memo(self._stays).__getitem__
+
+    def _stays(self, word: str) -> bool:
         if word in self.too_common:
             return False
         if self.custom:
             return bool(word.strip()) and fold(word, self.language) not in self.stop_words
         return word not in self.stop_words and not is_noise(word)
 
-    def _refine(self, text: str, spans: list[Span]) -> list[Span]:
+    def _kept(self, words: list[str], gaps: list[str]) -> list[str]:
         if self.phrases:
-            # What separates a custom tokeniser's words is its own affair.
-            spans = self._join("" if self.custom else text, spans)
-        return [span for span in spans if self._keeps(span[2])]
+            words = self._joiner.join(words, words, gaps, lambda _, word: word)
+        return list(filter(self._keeps, words))
 
     def _words_and_pairs(self, text: str) -> tuple[list[str], list[tuple[str, str]]]:
         """The kept words of a text, and the pairs of them that nothing separates."""
-        spans = list(self._words(text))
-        kept = [self._keeps(span[2]) for span in spans]
-        gaps = "" if self.custom else text
-        pairs = [
-            (a[2], b[2])
-            for (a, b), both in zip(pairwise(spans), pairwise(kept), strict=True)
-            if all(both) and adjacent(gaps, a, b)
-        ]
-        return [span[2] for span in compress(spans, kept)], pairs
+        words, gaps = self._words_and_gaps(text)
+        kept = list(map(self._keeps, words))
+        close = map(and_, map(and_, kept, kept[1:]), map(adjacent, gaps))
+        return list(compress(words, kept)), list(compress(pairwise(words), close))
+
+    def _words_and_gaps(self, text: str) -> tuple[list[str], list[str]]:
+        if not self.custom:
+            return words_and_gaps(text, self.language)
+        words = self._custom(text)
+        return words, [""] * (len(words) - 1)  # What separates them is the tokeniser's own affair.
 
     def _words(self, text: str) -> Iterator[Span]:
         return _locate(self._custom(text), text) if self.custom else find_words(text, self.language)
@@ -194,7 +221,7 @@ class Tokenizer:
         result = self._split(text) if text else []
         if isinstance(result, Iterable) and not isinstance(result, str):
             result = list(result)
-            if all(isinstance(word, str) for word in result):
+            if all(map(isinstance, result, repeat(str))):
                 return result
         raise TypeError(f"the tokenizer must return a list of strings, but gave {result!r:.80}")
 
@@ -210,18 +237,3 @@ def _locate(words: list[str], text: str) -> Iterator[Span]:
         else:
             position = start + len(word)
             yield start, position, word
-
-
-class _PieceCache(dict[bytes, bytes]):
-    """Remembers a function's results for short pieces of text, up to a fixed number."""
-
-    def __init__(self, compute: Callable[[bytes], bytes]) -> None:
-        self._compute = compute
-
-    def __missing__(self, piece: bytes) -> bytes:
-        result = self._compute(piece)
-        if len(piece) <= _LONGEST_CACHED_PIECE:
-            if len(self) >= _CACHED_PIECES:
-                self.clear()
-            self[piece] = result
-        return result

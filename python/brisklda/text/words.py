@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import accumulate, chain, repeat
 from typing import Any
 
 from brisklda.optional import need
+from brisklda.text.memo import Memo
 
 # A span is (start, end, word): the word as it is counted, and where it stood in the raw text.
 Span = tuple[int, int, str]
@@ -18,6 +21,8 @@ _WORD = rf"{_LETTERS}(?:[{_INVISIBLE_JOINERS}]++[\p{{L}}\p{{M}}\p{{Nd}}]++)*+"
 # An apostrophe ends a word (l'état, nation's), except in "don't" and in Ukrainian.
 _WITH_NOT = rf"{_WORD}(?:(?<=[nN])['’][tT](?![\p{{L}}\p{{M}}\p{{Nd}}]))?"
 _WITH_APOSTROPHES = rf"{_WORD}(?:['’]{_WORD})*+"
+# _WITH_NOT for ASCII, where the standard library's engine is several times faster.
+_ASCII_WORD = re.compile(r"([A-Za-z0-9]+(?:(?<=[nN])'[tT](?![A-Za-z0-9]))?)")
 # Longer than nearly any word of a script that is written without spaces.
 _CHINESE_SENTENCE = r"\p{Han}{6}"
 _OTHER_SENTENCE = (
@@ -58,23 +63,48 @@ def is_sentence(word: str, language: str | None) -> bool:
 
 def find_words(text: str, language: str | None) -> Iterator[Span]:
     """Every word of a text, folded, with numbers and stop words still among them."""
-    pattern = _compiled(_WITH_APOSTROPHES if language == "uk" else _WITH_NOT)
-    for match in pattern.finditer(text):
-        start, end = match.span()
-        run = match[0]
-        if language == "zh" and not run.isascii():
-            yield from _segment(run, start)
-        else:
-            yield start, end, fold(run, language)
+    parts = _words_between_gaps(text, language)
+    ends = list(accumulate(map(len, parts)))
+    return zip(ends[::2], ends[1::2], map(_folder(language), parts[1::2]), strict=False)
 
 
-def _segment(run: str, start: int) -> Iterator[Span]:
-    cut = need("rjieba", "zh").cut
+def words_and_gaps(text: str, language: str | None) -> tuple[list[str], list[str]]:
+    """The words of `find_words`, and the text between each and the next."""
+    parts = _words_between_gaps(text, language)
+    return list(map(_folder(language), parts[1::2])), parts[2:-1:2]
+
+
+@cache
+def _folder(language: str | None) -> Callable[[str], str]:
+    return Memo(lambda word: fold(word, language)).__getitem__
+
+
+def _words_between_gaps(text: str, language: str | None) -> list[str]:
+    """The whole text as gap, word, gap, ..., gap."""
+    if language in ("uk", "zh") or not text.isascii():
+        pattern = _compiled(f"({_WITH_APOSTROPHES if language == 'uk' else _WITH_NOT})")
+    else:
+        pattern = _ASCII_WORD
+    parts: list[str] = pattern.split(text)
+    if language != "zh":
+        return parts
+    finer = parts[:1]
+    for run, gap in zip(parts[1::2], parts[2::2], strict=True):
+        words = _segment(run)
+        finer += [*chain.from_iterable(zip(words[:-1], repeat(""))), words[-1], gap]
+    return finer
+
+
+def _segment(run: str) -> list[str]:
+    cut = _segmenter()
     # Only Chinese characters go to the segmenter, which would break up words such as "café".
-    for part in _compiled(r"(\p{Han}+)|\P{Han}+").finditer(run):
-        for word in cut(part[0]) if part[1] else [part[0]]:
-            yield start, start + len(word), fold(word, "zh")
-            start += len(word)
+    parts = _compiled(r"(\p{Han}+)|(\P{Han}+)").findall(run)
+    return [word for chinese, other in parts for word in (cut(chinese) if chinese else [other])]
+
+
+@cache
+def _segmenter() -> Callable[[str], list[str]]:
+    return need("rjieba", "zh").cut
 
 
 def ascii_table(language: str | None) -> bytes:
