@@ -38,7 +38,8 @@ def main():
         file=sys.stderr,
     )
     rng = random.Random(0)
-    corpus, new = Corpus.from_tokens(documents(400, rng)), list(documents(20, rng))
+    book = [word for page in documents(200, rng) for word in page]  # sampled in segments
+    corpus, new = Corpus.from_tokens([*documents(300, rng), book]), list(documents(20, rng))
     for settings in SETTINGS:
         model = LDA(n_iter=70, random_state=1, progress=False, **settings).fit(corpus)
         names = "assignments_", "alpha_", "eta_", "topic_word_", "doc_topic_"
