@@ -17,9 +17,11 @@ class RawChain:
         self.corpus, self.kernel = corpus, kernel
         self.table = _core.Table(n_topics, corpus.word_counts(), dense_from)
         self.schedule = _core.Schedule(corpus.offsets, sequential, 0, 1)
-        buffers = (np.zeros(self.schedule.buffer_length, kind) for kind in (np.uint32, np.uint16))
+        memory = np.zeros(
+            _core.token_bytes(len(corpus.vocabulary), n_topics) * corpus.n_tokens, np.uint8
+        )
         self.core = _core.Chain(
-            self.table, self.schedule, corpus.tokens, corpus.offsets, *buffers, seed, 1, lanes_from
+            self.table, self.schedule, corpus.tokens, corpus.offsets, memory, seed, 1, lanes_from
         )
         self.core.set_priors(np.full(n_topics, alpha, float), np.array(eta, float, ndmin=1))
         self.core.run(_core.Pass.PLACE, self.schedule.n_rounds, None)

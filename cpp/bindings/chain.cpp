@@ -9,18 +9,13 @@ namespace {
 class BoundChain {
  public:
   BoundChain(Table& table, const Schedule& schedule, Array<int32_t> tokens, Array<int64_t> offsets,
-             Array<Rank> words, Array<Topic> topics, uint64_t seed, int n_threads, int lanes_from)
-      : tokens_(tokens),
-        offsets_(offsets),
-        words_(words),
-        topics_(topics),
-        texts_(texts_of(tokens_, offsets_)) {
+             Array<uint8_t> memory, uint64_t seed, int n_threads, int lanes_from)
+      : tokens_(tokens), offsets_(offsets), memory_(memory), texts_(texts_of(tokens_, offsets_)) {
     require(n_threads > 0 && texts_.size() == std::ssize(schedule.positions),
             "the schedule was made for another corpus");
-    const std::span<Rank> word_buffer = writable(words_);
-    const std::span<Topic> topic_buffer = writable(topics_);
+    const std::span<uint8_t> lent = writable(memory_);
     without_gil([&] {
-      assignments_.emplace(table, schedule, texts_, word_buffer, topic_buffer, n_threads);
+      assignments_.emplace(table, schedule, texts_, lent, n_threads);
       chain_.emplace(table, schedule, *assignments_, seed, n_threads, lanes_from);
     });
   }
@@ -89,8 +84,7 @@ class BoundChain {
 
   Array<int32_t> tokens_;
   Array<int64_t> offsets_;
-  Array<Rank> words_;
-  Array<Topic> topics_;
+  Array<uint8_t> memory_;
   Texts texts_;
   std::optional<Assignments> assignments_;
   std::optional<Chain> chain_;
@@ -104,9 +98,8 @@ void bind_chain(py::module_& module) {
         return without_gil([&] { return Schedule(view(offsets), sequential, {share, n_shares}); });
       }))
       .def_property_readonly("n_rounds", &Schedule::n_rounds)
-      .def_property_readonly("buffer_length", [](const Schedule& schedule) {
-        return schedule.n_tokens() + Assignments::kSlack;
-      });
+      .def_property_readonly("n_tokens", &Schedule::n_tokens);
+  module.def("token_bytes", &PackedTokens::bytes_each);
 
   py::enum_<Pass>(module, "Pass")
       .value("RESAMPLE", Pass::kResample)
@@ -114,8 +107,8 @@ void bind_chain(py::module_& module) {
       .value("REPLAY", Pass::kReplay);
 
   py::class_<BoundChain>(module, "Chain")
-      .def(py::init<Table&, const Schedule&, Array<int32_t>, Array<int64_t>, Array<Rank>,
-                    Array<Topic>, uint64_t, int, int>(),
+      .def(py::init<Table&, const Schedule&, Array<int32_t>, Array<int64_t>, Array<uint8_t>,
+                    uint64_t, int, int>(),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def("set_priors",
            [](BoundChain& bound, const Array<double>& alpha, const Array<double>& eta) {

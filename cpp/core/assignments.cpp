@@ -24,19 +24,20 @@ void Assignments::for_tokens(const Texts& texts, int64_t first, int64_t last, Vi
 }
 
 Assignments::Assignments(const Table& table, const Schedule& schedule, const Texts& texts,
-                         std::span<Rank> words, std::span<Topic> topics, int n_threads)
+                         std::span<uint8_t> memory, int n_threads)
     : table_(table),
       schedule_(schedule),
-      words_(words.data()),
-      topics_(topics.data()),
+      packed_(table, schedule.n_tokens(), memory),
       n_threads_(n_threads) {
-  if (std::min(std::ssize(words), std::ssize(topics)) < schedule.n_tokens() + kSlack) {
-    throw std::invalid_argument("the buffers are too short for the corpus");
-  }
   for_tokens(texts, 0, texts.size(),
-             [&](int64_t position, int64_t, Rank rank) { words_[position] = rank; });
+             [&](int64_t position, int64_t, Rank rank) { packed_.write_rank(position, rank); });
   std::vector<int64_t> frequencies(table.n_words());
-  for (int64_t i = 0; i < schedule.n_tokens(); ++i) ++frequencies[words_[i]];
+  SliceTokens tokens;
+  for (int64_t number = 0; number + 1 < std::ssize(schedule.slice_documents); ++number) {
+    open(number, tokens);
+    for (int64_t i = 0, n = schedule.tokens_in_slice(number); i < n; ++i)
+      ++frequencies[tokens.words[i]];
+  }
   for (int32_t word = 0; word < table.n_words(); ++word) {
     if (frequencies[table.rank_of(word)] > table.room(word)) {
       throw std::invalid_argument("the corpus's word counts do not match its tokens");
@@ -50,20 +51,15 @@ void Assignments::set_topics(const Texts& texts, int64_t first, int64_t last,
     throw std::invalid_argument("an assignment names a topic that the model does not have");
   }
   for_tokens(texts, first, last, [&](int64_t position, int64_t index, Rank) {
-    topics_[position] = topics[index - texts.offsets[first]];
+    packed_.write_topics(position, 1, &topics[index - texts.offsets[first]]);
   });
 }
 
 void Assignments::get_topics(const Texts& texts, int64_t first, int64_t last,
                              std::span<Topic> topics) const {
   for_tokens(texts, first, last, [&](int64_t position, int64_t index, Rank) {
-    topics[index - texts.offsets[first]] = topics_[position];
+    packed_.for_topics(position, 1, [&](Topic k) { topics[index - texts.offsets[first]] = k; });
   });
-}
-
-std::span<const Topic> Assignments::topics_of(int64_t scheduled) const {
-  return {topics_ + schedule_.document_tokens[scheduled],
-          topics_ + schedule_.document_tokens[scheduled + 1]};
 }
 
 Histogram Assignments::histogram() const {
@@ -76,10 +72,12 @@ Histogram Assignments::histogram() const {
     Tally& tally = tallies[task];
     const Buffer<int32_t> counts(n_topics);
     for (int64_t i = n_documents * task / n_tasks; i < n_documents * (task + 1) / n_tasks; ++i) {
-      const std::span<const Topic> topics = topics_of(i);
-      for (Topic topic : topics) ++counts[topic];
-      if (std::ssize(topics) < n_topics) {
-        for (Topic topic : topics) tally.add(topic, std::exchange(counts[topic], 0));
+      const int64_t first = schedule_.document_tokens[i];
+      const int64_t length = schedule_.document_tokens[i + 1] - first;
+      packed_.for_topics(first, length, [&](Topic topic) { ++counts[topic]; });
+      if (length < n_topics) {
+        packed_.for_topics(first, length,
+                           [&](Topic k) { tally.add(k, std::exchange(counts[k], 0)); });
       } else {
         for (int topic = 0; topic < n_topics; ++topic) {
           tally.add(topic, std::exchange(counts[topic], 0));
@@ -90,15 +88,28 @@ Histogram Assignments::histogram() const {
   return Tally::combine(tallies);
 }
 
-Slice Assignments::slice(int64_t number) const {
+Slice Assignments::open(int64_t number, SliceTokens& tokens) const {
+  const int64_t* starts = &schedule_.document_tokens[schedule_.slice_documents[number]];
+  const int64_t n = schedule_.tokens_in_slice(number);
+  packed_.prefetch(starts[0], std::min<int64_t>(n, 1 << 11));
+  if (std::ssize(tokens.words) < n + kLine) {  // kernels read a line ahead
+    tokens.words.resize(n + kLine);
+    tokens.topics.resize(n + kLine);
+  }
+  packed_.read(starts[0], n, tokens.words.data(), tokens.topics.data());
   Slice slice;
   slice.size = schedule_.slice_documents[number + 1] - schedule_.slice_documents[number];
-  const int64_t* starts = &schedule_.document_tokens[schedule_.slice_documents[number]];
   for (int j = 0; j < slice.size; ++j) {
-    slice.documents[j] = {words_ + starts[j], topics_ + starts[j],
-                          int32_t(starts[j + 1] - starts[j]), 0, nullptr};
+    const int64_t at = starts[j] - starts[0];
+    slice.documents[j] = {&tokens.words[at], &tokens.topics[at], int32_t(starts[j + 1] - starts[j]),
+                          0, nullptr};
   }
   return slice;
+}
+
+void Assignments::close(int64_t number, const SliceTokens& tokens) const {
+  packed_.write_topics(schedule_.first_token_of_slice(number), schedule_.tokens_in_slice(number),
+                       tokens.topics.data());
 }
 
 }  // namespace brisklda

@@ -1,19 +1,24 @@
-// Each token's word and topic, in the order of the schedule, in two buffers that the caller lends.
+// Each token's word and topic, in the order of the schedule, in memory that the caller lends.
 #pragma once
 
 #include "ordering.hpp"
+#include "packed_tokens.hpp"
 #include "schedule.hpp"
 #include "statistics.hpp"
 
 namespace brisklda {
 
+// A thread's room for the tokens of one slice, unpacked.
+struct SliceTokens {
+  std::vector<Rank> words;
+  std::vector<Topic> topics;
+};
+
 class Assignments {
  public:
-  static constexpr int kSlack = kLine;  // the buffers' length past the tokens; kernels read ahead
-
   // Writes the words, and checks that the table has room for them.
   Assignments(const Table& table, const Schedule& schedule, const Texts& texts,
-              std::span<Rank> words, std::span<Topic> topics, int n_threads);
+              std::span<uint8_t> memory, int n_threads);
 
   // Both take the topics of documents [first, last) in reading order, and skip documents not held.
   void set_topics(const Texts& texts, int64_t first, int64_t last, std::span<const Topic> topics);
@@ -22,18 +27,17 @@ class Assignments {
   // How many documents have each n_dk above zero, grouped by topic.
   Histogram histogram() const;
 
-  // Fills in the documents of a slice, but for their keys.
-  Slice slice(int64_t number) const;
+  // The documents of a slice, but for their keys. Changes to their topics last once it is closed.
+  Slice open(int64_t number, SliceTokens& tokens) const;
+  void close(int64_t number, const SliceTokens& tokens) const;
 
  private:
   template <class Visit>
   void for_tokens(const Texts& texts, int64_t first, int64_t last, Visit visit) const;
-  std::span<const Topic> topics_of(int64_t scheduled) const;
 
   const Table& table_;
   const Schedule& schedule_;
-  Rank* words_;
-  Topic* topics_;
+  PackedTokens packed_;
   int n_threads_;
 };
 

@@ -100,7 +100,7 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
   Moves moves{&logged_words_[logged], &logged_slots_[logged], 0};
   const int64_t* slices = &schedule_.task_slices[first_task + task];
   for (int64_t number = slices[0]; number < slices[1]; ++number) {
-    Slice slice = assignments_.slice(number);
+    Slice slice = assignments_.open(number, worker.tokens);
     const int64_t* documents = &schedule_.documents[schedule_.slice_documents[number]];
     for (int j = 0; j < slice.size; ++j) slice.documents[j].key = subkey(sweep_key, documents[j]);
     if (pass == Pass::kReplay) {
@@ -111,6 +111,7 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
     } else {
       sample_slice(context, slice, slice.documents[0].length, moves, worker);
     }
+    assignments_.close(number, worker.tokens);
   }
   changes_.logs[task] = moves;
 }

@@ -43,6 +43,7 @@ class Chain {
 
  private:
   struct alignas(64) Worker {
+    SliceTokens tokens;
     Buffer<char> scratch;
     Buffer<int32_t> shift;
     int64_t lane_tokens = 0;

@@ -29,8 +29,14 @@ struct Schedule {
 
   int64_t n_rounds() const { return round_tasks.size() - 1; }
   int64_t n_tokens() const { return document_tokens.back(); }
+  int64_t first_token_of_slice(int64_t slice) const {
+    return document_tokens[slice_documents[slice]];
+  }
   int64_t first_token_of_task(int64_t task) const {
-    return document_tokens[slice_documents[task_slices[task]]];
+    return first_token_of_slice(task_slices[task]);
+  }
+  int64_t tokens_in_slice(int64_t slice) const {
+    return first_token_of_slice(slice + 1) - first_token_of_slice(slice);
   }
 
   bool sequential;

@@ -11,6 +11,7 @@ _Array = np.ndarray
 _Exchange = Callable[[_Array, _Array, _Array], tuple[_Array, _Array, _Array]]
 
 def thread_limit() -> int: ...
+def token_bytes(n_words: int, n_topics: int, /) -> int: ...
 def instruction_sets() -> list[str]: ...
 def tidy_histogram(bins: _Array, /) -> _Array: ...
 def log_rising_sum(bins: _Array, priors: _Array, /) -> float: ...
@@ -54,7 +55,7 @@ class Schedule:
     @property
     def n_rounds(self) -> int: ...
     @property
-    def buffer_length(self) -> int: ...
+    def n_tokens(self) -> int: ...
 
 class Pass:
     RESAMPLE: ClassVar[Pass]
@@ -69,8 +70,7 @@ class Chain:
         schedule: Schedule,
         tokens: _Array,
         offsets: _Array,
-        words: _Array,
-        topics: _Array,
+        memory: _Array,
         seed: int,
         n_threads: int,
         lanes_from: int,

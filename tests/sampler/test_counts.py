@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import gammaln
 
 import planted
-from brisklda import LDA, Corpus
+from brisklda import LDA, Corpus, _core
 from brisklda.sampler.table import counts_of
 from chains import KERNELS, RawChain, recount, took_the_fast_path, zipf_corpus
 
@@ -40,6 +40,20 @@ def test_results_equal_a_recount(n_topics, exact):
     model = LDA(n_topics, 4, exact=exact, random_state=0).fit(CORPUS)
     assert took_the_fast_path(model) != exact
     assert_recounted(model)
+
+
+@pytest.mark.parametrize(
+    ("n_words", "n_topics", "n_bytes"),
+    [(2**16, 256, 3), (2**16, 257, 4), (70_000, 128, 3), (140_000, 128, 4), (140_000, 20_000, 6)],
+)
+def test_every_packing_of_words_and_topics_keeps_both(n_words, n_topics, n_bytes):
+    tokens = np.random.default_rng(0).permutation(n_words)
+    corpus = Corpus(tokens, [*range(0, n_words, 777), n_words], n_words)
+    assert _core.token_bytes(n_words, n_topics) == n_bytes
+    chain = RawChain(corpus, n_topics, 0.1, 0.05, "sparse")
+    topics = chain.sweep()
+    assert topics.max() >= 0.99 * (n_topics - 1)
+    assert (counts_of(chain.table) != recount(tokens, topics, (n_words, n_topics))).nnz == 0
 
 
 @pytest.mark.parametrize("n_topics", [1, 2, 70])

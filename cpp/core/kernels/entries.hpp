@@ -14,15 +14,6 @@ BRISKLDA_INLINE Floats etas_of(const Weights& weights, Ints words) {
   return etas;
 }
 
-// Asks for a slice's tokens, which lie end to end, all at once: they may be in another core's
-// cache.
-BRISKLDA_INLINE void prefetch_tokens(const Slice& slice) {
-  const Document &first = slice.documents[0], &last = slice.documents[slice.size - 1];
-  const int64_t n_tokens = smaller<int64_t>(last.words + last.length - first.words, 1 << 16);
-  for (int64_t i = 0; i < n_tokens; i += 2 * kLine) __builtin_prefetch(first.topics + i, 1);
-  for (int64_t i = 0; i < n_tokens; i += kLine) __builtin_prefetch(first.words + i, 0, 2);
-}
-
 // The slot of a topic in a sparse row, or -1.
 BRISKLDA_INLINE int find_topic(const uint32_t* row, int length, int topic) {
   for (int slot = 0; slot < length; slot += kWidth) {

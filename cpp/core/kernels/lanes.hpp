@@ -196,7 +196,6 @@ class Lanes {
 };
 
 void sample_lanes(const Round& round, const Slice& slice, Moves& moves) {
-  prefetch_tokens(slice);
   for (int first = 0; first < slice.size; first += kWidth) {
     Lanes(round, slice.documents + first, smaller(kWidth, slice.size - first)).sample(moves);
   }

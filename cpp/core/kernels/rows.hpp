@@ -188,7 +188,6 @@ class RowSampler {
 
 void sample_rows(const Round& round, const Slice& slice, Moves& moves) {
   const int n_topics = round.rows.n_topics;
-  prefetch_tokens(slice);
   for (int first = 0; first < slice.size; first += kCursors) {
     const int n = smaller(kCursors, slice.size - first);
     with_groups_for(n_topics, [&]<int kGroups>() {

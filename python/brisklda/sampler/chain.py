@@ -22,7 +22,6 @@ THREAD_TOKENS = 8_000
 # With fewer documents in a slice, the lane kernel is the slower one.
 LANES_FROM = 5
 
-TOKEN_BYTES = 6  # its word and its topic
 DOCUMENT_BYTES = 72  # the schedule, at its peak
 ROUND_TOKEN_BYTES = 20  # the log of moves, and the work space to apply it
 
@@ -43,7 +42,10 @@ class Chain:
         frequencies = corpus.word_counts()
         if recipe.base is not None:
             frequencies = frequencies + word_totals(recipe.base)
-        self._require_memory(table_bytes(recipe.n_topics, frequencies), int(lengths[-1]))
+        token_bytes = _core.token_bytes(len(frequencies), recipe.n_topics)
+        self._require_memory(
+            table_bytes(recipe.n_topics, frequencies), token_bytes, int(lengths[-1])
+        )
 
         schedule = _core.Schedule(corpus.offsets, self.sequential, cluster.number, cluster.size)
         self.n_rounds = schedule.n_rounds
@@ -58,18 +60,17 @@ class Chain:
             schedule,
             corpus.tokens,
             corpus.offsets,
-            machine.array(schedule.buffer_length, np.uint32),
-            machine.array(schedule.buffer_length, np.uint16),
+            machine.array(token_bytes * schedule.n_tokens, np.uint8),
             (recipe.seed + recipe.batch * 0x9E3779B97F4A7C15) % 2**64,
             self.n_threads,
             LANES_FROM,
         )
 
-    def _require_memory(self, table: int, longest: int) -> None:
+    def _require_memory(self, table: int, token_bytes: int, longest: int) -> None:
         corpus, on_disk = self.corpus, self.machine.scratch is not None
-        tokens = 0 if on_disk else TOKEN_BYTES * corpus.n_tokens // self.machine.cluster.size
+        tokens = 0 if on_disk else token_bytes * corpus.n_tokens // self.machine.cluster.size
         round_tokens = min(corpus.n_tokens, max(2**20, 2 * longest))
-        rest = DOCUMENT_BYTES * len(corpus) + ROUND_TOKEN_BYTES * round_tokens + 24 * longest
+        rest = DOCUMENT_BYTES * len(corpus) + ROUND_TOKEN_BYTES * round_tokens + 30 * longest
         advice = " (a scratch folder would keep their assignments on disk)" * (
             tokens > table + rest
         )
