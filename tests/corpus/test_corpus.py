@@ -140,7 +140,7 @@ def test_arrays_that_do_not_fit_are_refused(tokens, offsets, options, message):
 def test_memory_follows_the_tokens_and_not_the_text():
     text = "extraordinarily " * 20 + "notwithstanding " * 500
     tracemalloc.start()
-    corpus = Corpus.from_texts((f"{text}{d}" for d in range(1000)), stop_words=["notwithstanding"])
+    corpus = Corpus.from_texts((f"{text}{d}" for d in range(5000)), stop_words=["notwithstanding"])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert corpus.n_tokens == 20_000 and peak < 1000 * len(text) / 4
+    assert corpus.n_tokens == 100_000 and peak < 5000 * len(text) / 4

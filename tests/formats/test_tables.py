@@ -137,6 +137,7 @@ def test_a_table_without_a_header_loses_no_row(read):
     corpus = read(as_csv(ROWS))
     assert texts_of(corpus) == TEXTS and corpus.metadata["column 1"][0] == "000"
     assert texts_of(read(as_csv(ROWS), text_column="column 2"))[0] == "North"
+    assert len(read(as_csv([["Ann", "A long letter. " * 20], ["Bob", "A short one."]]))) == 2
 
 
 def test_a_question_as_the_header_is_no_document(read):

@@ -3,13 +3,14 @@ import pickle
 import sys
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brisklda import Corpus
 from brisklda.corpus import Lexicon
-from brisklda.text import Tokenizer, words
+from brisklda.text import Tokenizer, pieces, words
 from brisklda.text.stop_words import LANGUAGES, built_in_stop_words
 
 CHINESE = "我们研究了机器学习的方法，并分析了实验结果。"
@@ -50,6 +51,23 @@ def test_the_fast_path_the_plain_one_and_the_spans_agree(language, phrases, text
     assert [word for _, _, word in spans] == expected
     for start, end, word in spans:
         assert "_" in word or words.fold(text[start:end], language) == word
+
+
+@pytest.mark.parametrize("slot_bits", [1, 18])
+def test_batches_give_the_words_of_the_plain_path_even_when_slots_clash(monkeypatch, slot_bits):
+    monkeypatch.setattr(pieces, "_SLOT_BITS", slot_bits)
+    rng = np.random.default_rng(0)
+    parts = [*PARTS, "\0", "abcdefgh", "abcdefghijklmnop", *" " * 8]
+    texts = ["".join(rng.choice(np.array(parts, object), n)) for n in rng.integers(60, size=3000)]
+    texts += [" " * 70_000, "the " * 20_000, "x" * 70_000, " ".join(texts)]
+    tokenizer = Tokenizer()
+    expected = list(map(tokenizer, texts))
+    known = {word for document in expected for word in document if "b" not in word}
+    corpus = Lexicon(sorted(known), tokenizer=tokenizer).align(texts)
+    assert [corpus.words(d) for d in range(len(texts))] == [
+        [word for word in document if word in known] for document in expected
+    ]
+    assert corpus.n_unknown == sum(map(len, expected)) - corpus.n_tokens > 0
 
 
 @given(st.text("nNtT'a1 _-", max_size=12))

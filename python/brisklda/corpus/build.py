@@ -177,7 +177,7 @@ def tokenised(texts: Iterable[Any], tokenizer: Tokenizer, spool: Spool | None = 
     """The first pass over texts."""
     first = FirstPass(spool)
     encode = tokenizer.encoder(first.index.__getitem__)
-    for number, chunk in enumerate(into_chunks(map(encode, checked_texts(texts)))):
+    for number, chunk in enumerate(into_chunks(encode(checked_texts(texts)))):
         first.add(chunk)
         if number == 1:  # A long input in the wrong language fails now, not at its end.
             _find_sentences(first, tokenizer)

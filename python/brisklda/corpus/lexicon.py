@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from brisklda.corpus.sequences import Numbered
 from brisklda.corpus.spool import Spool
 from brisklda.corpus.stream import Chunk, Stream, drop_unknown
 from brisklda.text import Span, Tokenizer
+from brisklda.text.tokenizer import Encode
 
 
 class Lexicon:
@@ -90,7 +91,7 @@ class Lexicon:
 
     def text_stream(self, texts: Iterable[Any], spool: Spool | None = None) -> Stream:
         """Raw texts in this vocabulary."""
-        return self.stream(into_chunks(map(self._encode, checked_texts(texts))), spool)
+        return self.stream(into_chunks(self._encode(checked_texts(texts))), spool)
 
     def stream(self, chunks: Iterable[Chunk], spool: Spool | None = None) -> Stream:
         """Chunks in this vocabulary, with their tokens of id -1 counted and dropped."""
@@ -162,7 +163,7 @@ class Lexicon:
         return Corpus.from_stream(stream, data)
 
     @cached_property
-    def _encode(self) -> Callable[[str], bytes]:
+    def _encode(self) -> Encode:
         tokenizer, find = self._text_tokenizer(), self.index.get
         return tokenizer.encoder(lambda word: find(word, -1))
 

@@ -120,7 +120,9 @@ def _find_header(rows: list[list[str]], wanted: str | None) -> tuple[int, bool]:
     votes = {_heads(column[start], column[start + 1 :]) for column in columns}
     if votes != {None}:
         return start, True in votes
-    return start, widths[start] > 1 or _is_heading(columns[main][start], columns[main][start + 1 :])
+    cell, *below = columns[main][start:]
+    # Beside other names, even a sentence is likely a survey's question, unless it is very long.
+    return start, (widths[start] > 1 and len(cell) < 200) or _is_heading(cell, below)
 
 
 def _heads(cell: str, below: tuple[str, ...]) -> bool | None:
@@ -134,7 +136,7 @@ def _heads(cell: str, below: tuple[str, ...]) -> bool | None:
     return True if 2 * len(shapes) <= len(values) else None
 
 
-def _is_heading(cell: str, below: tuple[str, ...]) -> bool:
+def _is_heading(cell: str, below: list[str]) -> bool:
     """In a lone column: a name over sentences, or a question over answers."""
     asks = [text.endswith(("?", ":", "？")) for text in (cell, *below)]
     if asks[0]:

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import copy
-import re
 import struct
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, pairwise, repeat
 from operator import and_
 from typing import Any
 
 from brisklda.text.memo import Memo
 from brisklda.text.phrases import JOINER, PhraseJoiner, adjacent, find_phrases
+from brisklda.text.pieces import encode_pieces
 from brisklda.text.stop_words import built_in_stop_words, language_code
 from brisklda.text.words import Span, ascii_table, find_words, fold, is_noise, words_and_gaps
 
 Split = Callable[[str], Iterable[str]]
+Encode = Callable[[Iterable[str]], Iterator[bytes]]
 
-_PASSAGE_BYTES = 1 << 14
-_PASSAGE = re.compile(rb".{1,%d}\S*" % _PASSAGE_BYTES, re.DOTALL)
 _pack = struct.Struct("i").pack
 
 
@@ -86,14 +85,14 @@ class Tokenizer:
         words = list(words)
         return self._kept(words, [""] * (len(words) - 1))
 
-    def encoder(self, word_id: Callable[[str], int]) -> Callable[[str], bytes]:
-        """A fast function from a text to the ids of its words, as packed 32-bit integers."""
+    def encoder(self, word_id: Callable[[str], int]) -> Encode:
+        """A fast function from texts to the ids of each one's words, as packed 32-bit integers."""
 
         def encode(text: str) -> bytes:
             return array("i", map(word_id, self(text))).tobytes()
 
         if self.custom or self.phrases:
-            return encode
+            return partial(map, encode)
 
         dropped = self.stop_words | self.too_common
 
@@ -103,16 +102,10 @@ class Tokenizer:
                 return b"" if word in dropped else _pack(word_id(word))
             return b"" if piece.isdigit() else encode(piece.decode(errors="replace"))
 
-        # Each distinct piece between spaces is tokenised once; the rest runs inside C.
-        table, lookup = ascii_table(self.language), Memo(encode_piece, 1 << 18).__getitem__
-
-        def encode_pieces(text: str) -> bytes:
-            plain = text.encode(errors="replace").translate(table)
-            # A book is cut into passages, since a list of pieces is thirty times their text.
-            parts = _PASSAGE.findall(plain) if len(plain) > _PASSAGE_BYTES else (plain,)
-            return b"".join([b"".join(map(lookup, part.split())) for part in parts])
-
-        return encode_pieces
+        table, lookup = ascii_table(self.language), Memo(encode_piece).__getitem__
+        return lambda texts: encode_pieces(
+            (text.encode(errors="replace").translate(table) for text in texts), lookup
+        )
 
     def with_phrases_of(self, texts: Iterable[str]) -> Tokenizer:
         """A copy that also joins the pairs of words that go together in these texts."""
