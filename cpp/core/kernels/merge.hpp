@@ -8,7 +8,7 @@
 namespace brisklda {
 namespace {
 
-constexpr int kMergeBatch = 512;
+constexpr int kMergeBatch = 256;
 
 // Eight neighbouring ranks share cache lines, so they share a part.
 template <class U>
@@ -39,41 +39,48 @@ BRISKLDA_INLINE void prefetch_batch(const Moves& log, int64_t first) {
   }
 }
 
+// Some moves of one part. Their cells are asked for a batch before they are written, as they may
+// be in another core's cache.
+struct Batch {
+  Moves moves;
+  uint32_t words[kMergeBatch + kLine], slots[kMergeBatch + kLine];  // room for a selection
+  uint32_t* rows[kMergeBatch];
+};
+
+template <bool kPlacing>
 class Merger {
  public:
   Merger(const Rows& rows, uint32_t* spare, int64_t n_moves)
       : rows_(rows), emptied_(spare), fresh_(spare + n_moves + 1) {}
 
-  template <bool kPlacing>
-  BRISKLDA_INLINE void count_dense(const Moves& moves) const {
-    uint32_t* const cells = rows_.cells;
-    const size_t stride = rows_.stride;
-    const auto claim = [&](int i) {
-      const uint32_t* row = cells + moves.words[i] * stride;
-      if (!kPlacing) __builtin_prefetch(row + (moves.slots[i] & 0xFFFF), 1);
-      __builtin_prefetch(row + (moves.slots[i] >> 16), 1);
-    };
-    for (int i = 0; i < moves.size; ++i) claim(i);
+  template <bool kAllDense>
+  BRISKLDA_INLINE void find_rows(Batch& batch) const {
+    const Moves moves = batch.moves;
     for (int i = 0; i < moves.size; ++i) {
-      uint32_t* row = cells + moves.words[i] * stride;
-      const uint32_t slots = moves.slots[i];
-      if (!kPlacing) --row[slots & 0xFFFF];
-      ++row[slots >> 16];
+      const uint32_t word = moves.words[i], slots = moves.slots[i];
+      uint32_t* row = batch.rows[i] =
+          kAllDense ? rows_.cells + size_t{word} * rows_.stride : row_of(word & ~kNewEntry);
+      const uint32_t to = kAllDense ? slots >> 16 : slots >> 16 & (word / kNewEntry - 1);
+      __builtin_prefetch(row + (kPlacing ? to : slots & 0xFFFF), 1);
+      __builtin_prefetch(row + to, 1);
     }
   }
 
-  template <bool kPlacing>
-  BRISKLDA_INLINE void count(const Moves& moves) {
-    uint32_t* starts[kMergeBatch];
+  BRISKLDA_INLINE void count_dense(const Batch& batch) const {
+    const Moves moves = batch.moves;
     for (int i = 0; i < moves.size; ++i) {
-      starts[i] = rows_.cells + size_t{rows_.sparse[moves.words[i] & ~kNewEntry].line} * kLine;
-      __builtin_prefetch(starts[i] + (kPlacing ? 0 : moves.slots[i] & 0xFFFF), 1);
-      __builtin_prefetch(starts[i] + (moves.slots[i] >> 16 & (moves.words[i] / kNewEntry - 1)), 1);
+      const uint32_t slots = moves.slots[i];
+      if (!kPlacing) --batch.rows[i][slots & 0xFFFF];
+      ++batch.rows[i][slots >> 16];
     }
+  }
+
+  BRISKLDA_INLINE void count(const Batch& batch) {
+    const Moves moves = batch.moves;
     for (int i = 0; i < moves.size; ++i) {
       const uint32_t is_new = moves.words[i] / kNewEntry, word = moves.words[i] & ~kNewEntry;
       const uint32_t from = moves.slots[i] & 0xFFFF, to = moves.slots[i] >> 16;
-      uint32_t* row = starts[i];
+      uint32_t* row = batch.rows[i];
       row[to & (is_new - 1)] += 1 - is_new;
       fresh_[2 * n_fresh_] = word;
       fresh_[2 * n_fresh_ + 1] = to;
@@ -153,22 +160,30 @@ void merge_logs(const Rows& rows, const Moves* logs, size_t n_logs, int part, in
                 uint32_t* spare) {
   int64_t n_moves = 0;
   for (size_t i = 0; i < n_logs; ++i) n_moves += logs[i].size;
-  Merger merger(rows, spare, n_moves);
-  uint32_t words[kMergeBatch + kLine], slots[kMergeBatch + kLine];
+  Merger<kPlacing> merger(rows, spare, n_moves);
+  Batch batches[2], *waiting = batches, *next = batches + 1;
+  waiting->moves.size = 0;
+  const auto count_waiting = [&] {
+    rows.all_dense ? merger.count_dense(*waiting) : merger.count(*waiting);
+  };
   for (const Moves* log = logs; log < logs + n_logs; ++log) {
     for (int64_t first = 0; first < log->size; first += kMergeBatch) {
-      Moves batch{log->words + first, log->slots + first,
-                  smaller<int64_t>(kMergeBatch, log->size - first)};
+      const Moves all{log->words + first, log->slots + first,
+                      smaller<int64_t>(kMergeBatch, log->size - first)};
+      next->moves = n_parts > 1 ? Moves{next->words, next->slots, 0} : all;
       if (n_parts > 1) {
         const bool last = first + kMergeBatch >= log->size;
         prefetch_batch(*smaller(log + last, logs + n_logs - 1), last ? 0 : first + kMergeBatch);
-        Moves mine{words, slots, 0};
-        select_part(batch, part, n_parts, mine);
-        batch = mine;
+        select_part(all, part, n_parts, next->moves);
       }
-      rows.all_dense ? merger.count_dense<kPlacing>(batch) : merger.count<kPlacing>(batch);
+      rows.all_dense ? merger.template find_rows<true>(*next)
+                     : merger.template find_rows<false>(*next);
+      count_waiting();
+      waiting = next;
+      next = batches + (waiting == batches);
     }
   }
+  count_waiting();
   merger.reshape_rows();
 }
 

@@ -17,7 +17,7 @@ from brisklda.sampler.table import make_table, table_bytes, word_totals
 # A corpus below either size cannot fill the rounds, and is sampled sequentially.
 MIN_DOCUMENTS = 16
 MIN_TOKENS = 20_000
-# Each thread needs this many tokens of a round to repay its waiting.
+# Each thread needs this many tokens of a round to repay its waiting; fewer at larger K.
 THREAD_TOKENS = 8_000
 # With fewer documents in a slice, the lane kernel is the slower one.
 LANES_FROM = 5
@@ -50,7 +50,8 @@ class Chain:
         schedule = _core.Schedule(corpus.offsets, self.sequential, cluster.number, cluster.size)
         self.n_rounds = schedule.n_rounds
         round_tokens = corpus.n_tokens // self.n_rounds
-        worth = 1 if self.sequential else max(1, round_tokens // cluster.size // THREAD_TOKENS)
+        work = round_tokens // cluster.size * min(5, 1 + recipe.n_topics // 32)
+        worth = 1 if self.sequential else max(1, work // THREAD_TOKENS)
         self.n_threads = min(usable_threads(machine.n_threads), worth)
         # A call into the core takes a fraction of a second, so that Ctrl-C is prompt.
         self._rounds_per_call = 1 + 10**8 // (30 + recipe.n_topics // 10) // round_tokens
