@@ -1,16 +1,13 @@
 import os
-import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-MPIEXEC = shutil.which(
-    "mpiexec", path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-)
-pytestmark = pytest.mark.skipif(not (MPIEXEC and find_spec("mpi4py")), reason="there is no MPI")
+from launchers import MPIEXEC, needs_mpi
+
+pytestmark = needs_mpi
 
 FIT = "fit answers.csv --topics 3 --iterations 120"
 
