@@ -6,10 +6,21 @@ import logging
 from argparse import ArgumentParser
 from pathlib import Path
 
-from bench import adapters, coherence, curves, doors, memory, quality, shapes, speed, transform
+from bench import (
+    adapters,
+    coherence,
+    curves,
+    doors,
+    memory,
+    quality,
+    shapes,
+    speed,
+    texts,
+    transform,
+)
 from bench.runs import OUT
 
-SUBCOMMANDS = speed, curves, transform, memory, shapes, quality, adapters, coherence, doors
+SUBCOMMANDS = (speed, curves, transform, memory, shapes, quality, texts, adapters, coherence, doors)
 
 
 def main() -> None:

@@ -6,8 +6,6 @@ starts from the lists of words, and gensim is given its dictionary ready-made.
 
 from __future__ import annotations
 
-import gzip
-import json
 import time
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -32,8 +30,7 @@ def token_lists(folder: Path | None, name: str) -> list[list[str]]:
     from brisklda import Corpus
 
     if folder and (path := folder / name / "raw.jsonl.gz").exists():
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            corpus = Corpus.from_texts(json.loads(line)["text"] for line in lines)
+        corpus = Corpus.read(path)
         return [corpus.words(d) for d in range(len(corpus))]
     rng = np.random.default_rng(0)
     return [rng.permutation(words).tolist() for words in corpora.load(folder, name).texts()]

@@ -14,6 +14,7 @@ from brisklda.compat import lda, mallet
 # Methods for the package's own modules, and checks that do no work.
 PLUMBING = {
     "reading",
+    "contents",
     "from_stream",
     "stream",
     "chunks",
