@@ -13,6 +13,8 @@ from bench import (
     doors,
     memory,
     quality,
+    ranks,
+    scale,
     shapes,
     speed,
     texts,
@@ -20,7 +22,20 @@ from bench import (
 )
 from bench.runs import OUT
 
-SUBCOMMANDS = (speed, curves, transform, memory, shapes, quality, texts, adapters, coherence, doors)
+SUBCOMMANDS = (
+    speed,
+    curves,
+    transform,
+    memory,
+    shapes,
+    quality,
+    scale,
+    ranks,
+    texts,
+    adapters,
+    coherence,
+    doors,
+)
 
 
 def main() -> None:
