@@ -10,6 +10,7 @@ endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and Clang's scanner is often not installed
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Fused multiply-adds round differently, and one seed must give one model on every processor.
@@ -37,6 +38,8 @@ if(TARGETS_X86_64)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw)
   add_kernels(avx2 ${avx2_flags})
   add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  # GCC 12 warns of the deliberately undefined vectors in its own AVX-512 header.
+  target_compile_options(kernels_avx512 PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(core PRIVATE BRISKLDA_X86_KERNELS)
 endif()
 
