@@ -9,7 +9,6 @@ namespace brisklda {
 namespace {
 
 constexpr int64_t kSparseLimit = 1 << 16;
-constexpr int kAllDenseTopics = 64;
 
 bool is_dense(int64_t frequency, int64_t dense_from) {
   return frequency >= std::min(dense_from, kSparseLimit);
@@ -29,7 +28,7 @@ int64_t cells_of(int n_topics, int64_t frequency, int64_t dense_from) {
 
 // Past the lane kernel's range a sparse row is the faster one, even for the commonest words.
 int64_t Table::usual_dense_from(int n_topics) {
-  return n_topics <= kAllDenseTopics ? 0 : kSparseLimit;
+  return n_topics <= kMaxLaneTopics ? 0 : kSparseLimit;
 }
 
 double Table::bytes_needed(int n_topics, std::span<const int64_t> frequencies, int64_t dense_from) {

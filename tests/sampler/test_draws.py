@@ -45,7 +45,8 @@ def test_the_posterior_holds_among_many_topics(kernel, n_topics):
 
 
 @pytest.mark.parametrize(
-    ("kernel", "n_topics"), [("lanes", 50), ("dense", 50), ("sparse", 90), ("sparse", 1100)]
+    ("kernel", "n_topics"),
+    [("lanes", 50), ("lanes", 128), ("dense", 50), ("sparse", 90), ("sparse", 1100)],
 )
 def test_long_rows_and_repeats_keep_the_prior_of_a_one_word_vocabulary(kernel, n_topics):
     """With one word phi is 1, so n_dk is Dirichlet-multinomial. Its row holds most topics."""

@@ -8,7 +8,7 @@ from brisklda.sampler import chain, machine
 from chains import chain_of, took_the_fast_path, zipf_corpus
 
 CORPUS = zipf_corpus()
-each_kernel = pytest.mark.parametrize("n_topics", [3, 21, 64, 100, 300, 1000, 2000])
+each_kernel = pytest.mark.parametrize("n_topics", [3, 21, 100, 128, 140, 300, 1000, 2000])
 
 
 def fit(n_topics, corpus=CORPUS, n_iter=60, seed=7, scratch=None, **settings):
@@ -50,7 +50,7 @@ def test_the_instruction_set_changes_no_bit(n_topics, exact, monkeypatch):
     assert all(result == results[0] for result in results)
 
 
-@pytest.mark.parametrize("n_topics", [21, 100])
+@pytest.mark.parametrize("n_topics", [21, 140])
 def test_segments_of_long_documents_are_repeatable(n_topics, eight_cores, monkeypatch):
     books = zipf_corpus(17, 9000)
     expected = fit(n_topics, books, 2, n_threads=1).assignments_
@@ -65,7 +65,7 @@ def test_an_unknown_instruction_set_is_refused(monkeypatch):
         fit(3)
 
 
-@pytest.mark.parametrize("n_topics", [21, 100])
+@pytest.mark.parametrize("n_topics", [21, 140])
 def test_assignments_on_disk_change_no_bit(n_topics, tmp_path):
     assert bits(fit(n_topics, scratch=tmp_path)) == bits(fit(n_topics))
     assert not any(tmp_path.iterdir())

@@ -14,7 +14,8 @@ constexpr int kCursors = 8;
 constexpr size_t padded(int n_topics) { return (n_topics / kGroup + 1) * kGroup + kLine; }
 
 struct alignas(64) Cursor {
-  Line columns;  // the present token's weights, added down their columns
+  Line columns;          // the present token's weights, added down their columns
+  int32_t found[kLine];  // the slot that each column would give
 
   // By token.
   const uint32_t* rows[kLine];  // the table's row, or `row` where the word repeats
@@ -34,7 +35,6 @@ struct alignas(64) Cursor {
   Coefficients c;
 
   double open(const Round& round, int number, const Document& opened);
-  template <bool kLongRows>
   BRISKLDA_INLINE void read_tokens(const Round& round, int32_t from);
   BRISKLDA_INLINE void log_moves(Moves& moves) const;
   BRISKLDA_INLINE int slot_of(size_t i, int topic, const uint32_t* padding);
@@ -75,7 +75,6 @@ double Cursor::open(const Round& round, int number, const Document& opened) {
   return c.open(round, document);
 }
 
-template <bool kLongRows>
 BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
   const Rank* words = document.words + from;
   const Rows table = round.rows;
@@ -91,10 +90,8 @@ BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
     const uint32_t* cells = table.cells + size_t{frozen.line} * kLine;
     __builtin_prefetch(cells);
     __builtin_prefetch(cells + frozen.length - 1);
-    if (kLongRows) {
-      __builtin_prefetch(cells + frozen.length / 3);
-      __builtin_prefetch(cells + frozen.length - frozen.length / 3);
-    }
+    __builtin_prefetch(cells + frozen.length / 3);
+    __builtin_prefetch(cells + frozen.length - frozen.length / 3);
     rows[i] = either<const uint32_t*>(words[i] == previous, copy, cells);
     lengths[i] = frozen_lengths[i] = frozen.length;
     previous = words[i];

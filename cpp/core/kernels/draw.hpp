@@ -87,20 +87,18 @@ BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column
   return found + (sums[found] <= target) * kLine;
 }
 
-// The same index, for a few lines: every column is searched, without waiting to learn which.
-BRISKLDA_INLINE size_t count_in_column(const float* sums, size_t n, size_t column, float u) {
-  const size_t last = (n - 1) / kLine * kLine;
-  int32_t found[kLine];
-  for (int part = 0; part < kLine; part += kWidth) {
-    const Floats target = u * load<Floats>(sums + last + part);
-    Ints index = lane_numbers() + part;
-#pragma GCC unroll 8
-    for (size_t i = part; i < last; i += kLine) {
-      index = load<Floats>(sums + i) <= target ? index + kLine : index;
+// The same index for every column. With few lines that is faster than waiting to learn which.
+BRISKLDA_INLINE void find_in_columns(const float* sums, size_t n, const Line& columns, float u,
+                                     int32_t* found) {
+  Ints lines[kParts]{};
+  for (size_t i = 0; i + kLine < n; i += kLine) {
+    for (int p = 0; p < kParts; ++p) {
+      count_at_most(load<Floats>(sums + i + p * kWidth), u * columns.part[p], lines[p]);
     }
-    store(found + part, index);
   }
-  return found[column];
+  for (int p = 0; p < kParts; ++p) {
+    store(found + p * kWidth, lines[p] * kLine + lane_numbers() + p * kWidth);
+  }
 }
 
 // A whole draw, for weights whose first column is not empty: it takes what rounding leaves over.

@@ -60,8 +60,10 @@ class QueryLane {
     const Line columns = add_down_columns(size, sums, weights), running = running_sums(columns);
     const int column =
         find_column(columns, running, u.column[i % kLine] * last_of(running)) % kLine;
-    query_.topics[i] = kLines ? count_in_column(sums, size, column, u.line[i % kLine])
-                              : find_in_column(sums, size, column, u.line[i % kLine]);
+    int32_t found[kLine];
+    if (kLines) find_in_columns(sums, size, columns, u.line[i % kLine], found);
+    query_.topics[i] =
+        kLines ? found[column] : find_in_column(sums, size, column, u.line[i % kLine]);
     if (!sampling) return;
     const float scale = 1 / last_of(running);
     float* __restrict expected = expected_;

@@ -1,6 +1,7 @@
 // The kernel for few topics: one document in each vector lane, and the plain loop over k.
 //
-//   p(z = k)  is proportional to  (n_dk + alpha_k) * (n_kw + eta_w) / (n_k + sum(eta))
+//   p(z = k)  is proportional to  c[k] * (n_kw + eta_w)
+//   c[k] = (n_dk + alpha_k) / (n_k + sum(eta))
 //
 // Each lane adds its weights in topic order, so the width of the vectors changes nothing. It needs
 // dense rows, and documents under 2^24 tokens, as it counts in floats.
@@ -14,6 +15,7 @@ namespace brisklda {
 namespace {
 
 constexpr int kBurst = 8;  // steps whose tokens are loaded and stored together
+constexpr int kAhead = 4;  // steps between asking for a row and reading it
 
 class Lanes {
  public:
@@ -32,27 +34,27 @@ class Lanes {
     const int longest = lengths_[0];
     Burst bursts[2]{};
     read(0, bursts[0]);
-    for (int i = 0; i < smaller(kBurst, longest); ++i) prefetch_rows(bursts[0].cells[i]);
-    Ints previous_word = splat<Ints>(-1), drawn = splat<Ints>(int(kNoTopic));
+    for (int i = 0; i < kAhead; ++i) prefetch_rows(bursts[0].cells[i]);
+    take_out(bursts[0].topics[0]);
     for (int first = 0, turn = 0; first < longest; first += kBurst, turn ^= 1) {
       Burst &now = bursts[turn], &next = bursts[turn ^ 1];
       read(first + kBurst, next);
       for (int i = 0; i < smaller(kBurst, longest - first); ++i) {
-        prefetch_rows(next.cells[i]);
+        prefetch_rows((i + kAhead < kBurst ? now : next).cells[(i + kAhead) % kBurst]);
+        const Burst& after = i + 1 < kBurst ? now : next;
         const Ints word = now.words[i], old = now.topics[i];
-        const Floats total =
-            weigh(now.cells[i], etas_of(round_.weights, word), word == previous_word, drawn, old);
-        const Bits place = splat<Bits>(uint32_t(first + i));
-        drawn = search(total * uniforms(key_low_, key_high_, place, 0));
-        drawn = lengths_ > first + i ? drawn : old;
-        now.topics[i] = drawn;
-        previous_word = word;
+        const Ints repeats = after.words[(i + 1) % kBurst] == word;
+        const Floats u = uniforms(key_low_, key_high_, splat<Bits>(uint32_t(first + i)), 0);
+        const Floats total = weigh(now.cells[i], etas_of(round_.weights, word), repeats);
+        take_out(after.topics[(i + 1) % kBurst]);
+        const Ints drawn = now.topics[i] = lengths_ > first + i ? search(total * u) : old;
+        add(drawn, 1, repeats & 1);
         append(moves, (Bits)word, (Bits)old | (Bits)drawn << 16,
                ~equal_bits(old, drawn) & ((1u << kWidth) - 1));
       }
       write(first, now);
     }
-    report_shift(drawn);
+    report_shift();
   }
 
  private:
@@ -79,13 +81,26 @@ class Lanes {
       }
     }
     for (int k = 0; k < n_topics_; ++k) {
-      TopicState& topic = state_[k];
       const Ints present = whole ? splat<Ints>(whole->present[k]) : load<Ints>(counts[k]);
       const Ints frozen = whole ? splat<Ints>(whole->frozen[k]) : present;
-      topic.in_document = counts_at_start_[k] = to_floats(present);
-      topic.in_word = Floats{};
-      topic.elsewhere = to_floats(round_.weights.totals[k] - frozen) + round_.weights.remainders[k];
+      counts_at_start_[k] = to_floats(present);
+      open_topic(k, round_.weights.alpha[k], counts_at_start_[k],
+                 to_floats(round_.weights.totals[k] - frozen) + round_.weights.remainders[k]);
     }
+    for (int k = n_topics_; k % 4; ++k) open_topic(k, 0, Floats{}, splat<Floats>(1.0f));  // padding
+    open_topic(kMaxLaneTopics, 1, Floats{}, splat<Floats>(1.0f));  // takes the idle lanes' moves
+  }
+
+  BRISKLDA_INLINE void open_topic(int k, float alpha, Floats n_dk, Floats elsewhere) {
+    alpha_[k] = alpha;
+    state_[k].elsewhere = elsewhere;
+    state_[k].own_moves = Ints{};
+    set_count(k, n_dk);
+  }
+
+  BRISKLDA_INLINE void set_count(size_t k, Floats n_dk) {
+    state_[k].in_document = n_dk;
+    state_[k].c = (n_dk + alpha_[k]) / (state_[k].elsewhere + n_dk);
   }
 
   BRISKLDA_INLINE void read(int first, Burst& burst) const {
@@ -129,31 +144,41 @@ class Lanes {
     }
   }
 
-  // Puts the previous token back, takes this one out, and leaves the weights' running sums.
-  // Where the word repeats, the lane keeps its own copy of the row, with its own moves in it.
-  BRISKLDA_INLINE Floats weigh(const uint32_t* cells, Floats eta, Ints repeats, Ints put_back,
-                               Ints take_out) {
+  // Changes n_dk and the word's row, at each lane's own topic. It works on whole vectors, as a
+  // vector that is loaded soon after one of its lanes was stored has to wait.
+  BRISKLDA_INLINE void add(Ints topics, float to_document, Ints to_word) {
+    uint32_t numbers[kWidth];
+    store(numbers, smaller(topics, splat<Ints>(kMaxLaneTopics)));
+    keep_in_memory(numbers);
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kWidth; ++lane) {
+      const size_t k = numbers[lane];
+      const Ints is_own = lane_numbers() == lane;
+      state_[k].own_moves += is_own & to_word;
+      set_count(k, state_[k].in_document + (Floats)(is_own & (Ints)splat<Floats>(to_document)));
+    }
+  }
+
+  BRISKLDA_INLINE void take_out(Ints topics) {
+    if (!round_.placing) add(topics, -1, splat<Ints>(-1));
+  }
+
+  // Leaves the weights' running sums. A lane keeps its moves only if its next word is the same.
+  BRISKLDA_INLINE Floats weigh(const uint32_t* cells, Floats eta, Ints repeats) {
     const uint32_t* table = round_.rows.cells;
-    const float* alpha = round_.weights.alpha;
-    const int n_topics = n_topics_;
+    const size_t n_topics = n_topics_;
+    const uint32_t* rows[kWidth];
+    for (int lane = 0; lane < kWidth; ++lane) rows[lane] = table + cells[lane];
     Floats sum{};
-    Ints topic{};
-    for (int first = 0; first < n_topics; first += 4) {
+    for (size_t first = 0; first < n_topics; first += 4) {
       Ints frozen[4];
-      load_across([&](int lane) { return table + first + cells[lane]; }, frozen);
+      load_across([&](int lane) { return rows[lane] + first; }, frozen);
 #pragma GCC unroll 4
-      for (int j = 0; j < 4; ++j, topic += 1) {
-        const int k = first + j;
-        if (k == n_topics) break;
-        TopicState& state = state_[k];
-        Floats n_dk = state.in_document, n_kw = state.in_word;
-        n_dk = put_back == topic ? n_dk + 1 : n_dk;
-        n_kw = put_back == topic ? n_kw + 1 : n_kw;
-        n_kw = repeats != 0 ? n_kw : to_floats(frozen[j]);
-        state.in_document = n_dk = take_out == topic ? n_dk - 1 : n_dk;
-        state.in_word = n_kw = take_out == topic ? n_kw - 1 : n_kw;
-        sum += (n_dk + alpha[k]) * (n_kw + eta) / (state.elsewhere + n_dk);
-        state.running_sum = sum;
+      for (int j = 0; j < 4; ++j) {
+        TopicState& state = state_[first + j];
+        const Ints own_moves = state.own_moves;
+        state.own_moves = own_moves & repeats;
+        running_sums_[first + j] = sum += state.c * (to_floats(frozen[j] + own_moves) + eta);
       }
     }
     return sum;
@@ -161,19 +186,19 @@ class Lanes {
 
   // The number of running sums at or below the target is the topic drawn.
   BRISKLDA_INLINE Ints search(Floats target) const {
-    Ints count{};
+    Ints counts[4]{};
+    for (int first = 0; first < n_topics_; first += 4) {
 #pragma GCC unroll 4
-    for (int k = 0; k < n_topics_ - 1; ++k) {
-      count = state_[k].running_sum <= target ? count + 1 : count;
+      for (int j = 0; j < 4; ++j) count_at_most(running_sums_[first + j], target, counts[j]);
     }
-    return count;
+    return smaller((counts[0] + counts[1]) + (counts[2] + counts[3]), splat<Ints>(n_topics_ - 1));
   }
 
-  void report_shift(Ints last_drawn) const {
+  void report_shift() const {
     for (int k = 0; k < n_topics_; ++k) {
       const Floats change = state_[k].in_document - counts_at_start_[k];
       int32_t changes[kWidth], sum = 0;
-      store(changes, __builtin_convertvector(change, Ints) - (last_drawn == k));
+      store(changes, __builtin_convertvector(change, Ints));
       for (int32_t one : changes) sum += one;
       round_.shift[k] += sum;
     }
@@ -181,12 +206,14 @@ class Lanes {
 
   struct TopicState {
     Floats in_document;  // n_dk
-    Floats in_word;      // n_kw of the present word
     Floats elsewhere;    // n_k + sum(eta), less this document
-    Floats running_sum;
+    Floats c;
+    Ints own_moves;  // what this document has added to the present word's frozen row
   };
 
-  TopicState state_[kMaxLaneTopics];
+  TopicState state_[kMaxLaneTopics + 1];
+  Floats running_sums_[kMaxLaneTopics];
+  float alpha_[kMaxLaneTopics + 1];
   Floats counts_at_start_[kMaxLaneTopics];
   Ints lengths_;
   Bits key_low_, key_high_;

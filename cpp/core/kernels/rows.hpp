@@ -28,7 +28,7 @@ class RowSampler {
     const float* alpha = round_.weights.alpha;
     for (int32_t first = 0; end_ > cursors_; first += kLine) {
       Cursor* end = end_;
-      for (Cursor* at = cursors_; at < end; ++at) at->read_tokens<kGroups != 2>(round_, first);
+      for (Cursor* at = cursors_; at < end; ++at) at->read_tokens(round_, first);
       for (size_t i = 0; i < kLine; ++i) {
         while (end > cursors_ && end[-1].n_tokens == i) --end;
         if (end == cursors_) break;
@@ -37,7 +37,10 @@ class RowSampler {
           for (Cursor* at = cursors_; at < end; ++at)
             *change++ = at->c.add<kManyBlocks>(alpha, at->old[i], -1);
         }
-        for (Cursor* at = cursors_; at < end; ++at) weigh<kGroups>(*at, i);
+        for (Cursor* at = cursors_; at < end; ++at) {
+          weigh<kGroups>(*at, i);
+          find_in_columns(at->sums, at->lengths[i], at->columns, at->u_line[i], at->found);
+        }
         update_masses();
         const float* mass = float_masses_;
         for (Cursor* at = cursors_; at < end; ++at) draw_slot(*at, i, *mass++);
@@ -80,7 +83,7 @@ class RowSampler {
       const uint32_t* next = row + slot + kWidth;
       if (kWidth == kLine) next = either(slot + kLine < length, next, +padding_);
       Bits first = load<Bits>(row + slot), second = load<Bits>(next);
-      const Pair weights = unpack_shorts(look_up_shorts<kGroups>(c, upper_halves(first, second)));
+      const Pair weights = look_up_shorts<kGroups>(c, row + slot, next);
       const uint32_t own = decrement_topic(first, second, old);
       old_slot = either<uint32_t>(own != 0, slot + lowest_bit(own), old_slot);
       store(copy + slot, first);
@@ -117,9 +120,8 @@ class RowSampler {
 
   BRISKLDA_INLINE void draw_slot(Cursor& at, size_t i, float mass) const {
     const int column = draw_column(at, i, mass, at.u_column[i]);
-    at.slots[i] = __builtin_expect(column < kLine, 1)
-                      ? find_in_column(at.sums, at.lengths[i], column, at.u_line[i])
-                      : draw_in_full(at, i, mass);
+    at.slots[i] =
+        __builtin_expect(column < kLine, 1) ? at.found[column] : draw_in_full(at, i, mass);
   }
 
   // The whole draw, of which draw_slot is the common case: propose from the rounded coefficients,

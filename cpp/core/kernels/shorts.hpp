@@ -57,38 +57,47 @@ struct Pair {
   Floats first, second;
 };
 
-BRISKLDA_INLINE Packed upper_halves(Bits first, Bits second) {
-  return (Packed)(first >> 16 | (second & 0xFFFF0000));
-}
-
 BRISKLDA_INLINE Pair unpack_shorts(Packed shorts) {
   return {(Floats)((Bits)shorts << 16), (Floats)((Bits)shorts & 0xFFFF0000)};
 }
 
-// table[index] in each lane. The table has kGroups groups, or any number if that is 0. An index
-// past them gives some value of the table.
-template <int kGroups>
-BRISKLDA_INLINE Packed look_up_shorts(const Short* table, Packed index) {
-#ifdef __AVX512F__
-  if constexpr (kGroups > 0) return (Packed)permute_through<kGroups>(table, (__m512i)index);
-#endif
-  const auto gather = [&](Bits at) {
-#if defined(__AVX512F__)
-    return (Bits)_mm512_i32gather_epi32((__m512i)at, table, 2);
-#elif defined(__AVX2__)
-    return (Bits)_mm256_i32gather_epi32(reinterpret_cast<const int*>(table), (__m256i)at, 2);
-#else
-    return Bits{table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
-#endif
+// table[topic] in the lower half of each lane, for one vector of sparse entries.
+BRISKLDA_INLINE Bits gather_shorts(const Short* table, const uint32_t* entries) {
+  [[maybe_unused]] const auto at = [&](int lane) {
+    return table + load<Topic>(reinterpret_cast<const char*>(entries + lane) + 2);
   };
-  return (Packed)((gather((Bits)index & 0xFFFF) & 0xFFFF) | gather((Bits)index >> 16) << 16);
+#if defined(__AVX512F__)
+  return (Bits)_mm512_i32gather_epi32((__m512i)(load<Bits>(entries) >> 16), table, 2);
+#elif defined(__AVX2__)
+  // AVX2's own gather is slower than these loads on many processors.
+  const auto all = [&](int lane) { return _mm256_set1_epi32(load<int32_t>(at(lane))); };
+  const auto two = [&](int lane) { return _mm256_blend_epi32(all(lane), all(lane + 1), 0xAA); };
+  const auto four = [&](int lane) { return _mm256_blend_epi32(two(lane), two(lane + 2), 0xCC); };
+  return (Bits)_mm256_blend_epi32(four(0), four(4), 0xF0);
+#else
+  return Bits{*at(0), *at(1), *at(2), *at(3)};
+#endif
+}
+
+// table[topic] for each of two vectors of sparse entries. The table has kGroups groups, or any
+// number if that is 0. A topic past them gives some value of the table.
+template <int kGroups>
+BRISKLDA_INLINE Pair look_up_shorts(const Short* table, const uint32_t* first,
+                                    const uint32_t* second) {
+#ifdef __AVX512F__
+  if constexpr (kGroups > 0) {
+    const Bits topics = load<Bits>(first) >> 16 | (load<Bits>(second) & 0xFFFF0000);
+    return unpack_shorts((Packed)permute_through<kGroups>(table, (__m512i)topics));
+  }
+#endif
+  return {(Floats)(gather_shorts(table, first) << 16),
+          (Floats)(gather_shorts(table, second) << 16)};
 }
 
 // Calls use.operator()<kGroups>() with the fastest look-up for a table of n shorts.
 template <class Use>
 BRISKLDA_INLINE void with_groups_for([[maybe_unused]] int n, Use use) {
 #ifdef __AVX512F__
-  if (n <= 2 * kGroup) return use.template operator()<2>();
   if (n <= 4 * kGroup) return use.template operator()<4>();
   if (n <= 5 * kGroup) return use.template operator()<5>();
   if (n <= 8 * kGroup) return use.template operator()<8>();

@@ -70,6 +70,12 @@ BRISKLDA_INLINE void store(T* to, V v) {
   *reinterpret_cast<Unaligned*>(to) = (Unaligned)v;
 }
 
+// Loading a stored vector's lanes is cheaper than extracting them, as the compiler would.
+template <class T>
+BRISKLDA_INLINE void keep_in_memory(T& values) {
+  asm("" : "+m"(values));
+}
+
 template <class V, class T>
 BRISKLDA_INLINE V splat(T x) {
   return x - V{};
@@ -155,6 +161,15 @@ BRISKLDA_INLINE uint32_t greater_bits(Floats a, Floats b) {
 #endif
 }
 
+// Adds one to the count of each lane where value <= limit.
+BRISKLDA_INLINE void count_at_most(Floats value, Floats limit, Ints& count) {
+#ifdef __AVX512F__
+  count = value <= limit ? count + 1 : count;
+#else
+  count -= value <= limit;
+#endif
+}
+
 // The lanes of v that `bits` names, packed at the front. The rest are unspecified.
 BRISKLDA_INLINE Bits selected(Bits v, uint32_t bits) {
 #if defined(__AVX512F__)
@@ -237,8 +252,10 @@ BRISKLDA_INLINE Line running_sums(Line line) {
       0xF0F0, _mm512_setr_epi32(3, 3, 3, 3, 3, 3, 3, 3, 11, 11, 11, 11, 11, 11, 11, 11), v[0]);
   v[0] += _mm512_maskz_permutexvar_ps(0xFF00, _mm512_set1_epi32(7), v[0]);
 #elif defined(__AVX2__)
-  v[0] += BRISKLDA_SHUFFLE(v[0], zero, W, W, W, W, 3, 3, 3, 3);
-  v[1] += BRISKLDA_SHUFFLE(v[1], zero, W, W, W, W, 3, 3, 3, 3);
+  for (Floats& eight : line.part) {
+    const __m256 fourths = _mm256_permute_ps(eight, 0xFF);
+    eight += _mm256_permute2f128_ps(fourths, fourths, 0x08);
+  }
   v[1] += v[0][7];
 #else
   v[1] += v[0][3];
