@@ -32,6 +32,11 @@ def gensim_bags(words: list[list[str]]) -> list[Any]:
     return [dictionary.doc2bow(one, allow_update=True) for one in words]
 
 
+def gensim_phrases(texts: list[str]) -> list[Any]:
+    words = list(map(import_module("gensim.utils").simple_preprocess, texts))
+    return gensim_bags(list(import_module("gensim.models").Phrases(words).freeze()[words]))
+
+
 def gensim_read(reader: str, path: str) -> list[Any]:
     return list(getattr(import_module("gensim.corpora"), reader)(path))
 
@@ -79,8 +84,8 @@ CORPUS = [
     Door(
         "Corpus.from_texts, phrases",
         lambda x: partial(Corpus.from_texts, x.texts, phrases=True),
-        "gensim Phrases, learning alone",
-        lambda x: partial(import_module("gensim.models").Phrases, x.words),
+        "gensim simple_preprocess, Phrases and Dictionary",
+        lambda x: partial(gensim_phrases, x.texts),
     ),
     Door(
         "Corpus.from_tokens",

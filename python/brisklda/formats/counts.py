@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,15 +99,18 @@ def _matrix_market(lines: Lines) -> CountFile:
 def _tables(lines: Lines, width: int, n_cells: int) -> Iterator[np.ndarray]:
     """Blocks of lines as numbers. The header's total tells a file that was cut short."""
     seen = 0
-    while block := list(islice(lines, BLOCK_CELLS)):
-        table = _numbers([line for _, line in block], width)
+    for number, line in lines:
+        block = [line, *map(itemgetter(1), islice(lines, BLOCK_CELLS - 1))]
+        table = _numbers(block, width)
         if table is None:
             while len(block) > 1:
-                half = block[: len(block) // 2]
-                bad = _numbers([line for _, line in half], width) is None
-                block = half if bad else block[len(half) :]
-            number, line = block[0]
-            raise ValueError(f"line {number:,} must be {width} numbers, not {line.strip()[:60]!r}")
+                half = len(block) // 2
+                if _numbers(block[:half], width) is None:
+                    block = block[:half]
+                else:
+                    number, block = number + half, block[half:]
+            found = block[0].strip()[:60]
+            raise ValueError(f"line {number:,} must be {width} numbers, not {found!r}")
         seen += len(table)
         yield table
     if seen != n_cells:
@@ -115,10 +119,13 @@ def _tables(lines: Lines, width: int, n_cells: int) -> Iterator[np.ndarray]:
 
 def _numbers(lines: list[str], width: int) -> np.ndarray | None:
     """A row for each line that is not blank, with whole numbers before the count; or None."""
+    # Whole numbers are the usual case, and far quicker to parse.
+    text = "".join(lines).encode("ascii", "replace")
+    plain = not text.translate(None, b"0123456789 \t\r\n") and max(map(len, lines)) < 19
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # That the lines are all blank.
-            table = np.loadtxt(lines, np.float64, comments="%", ndmin=2)
+            table = np.loadtxt(lines, np.int64 if plain else np.float64, comments="%", ndmin=2)
     except ValueError:
         return None
     if not table.size:
