@@ -136,7 +136,7 @@ def read_state(
     size = (
         needed if n_documents is None else checks.whole_number(n_documents, "n_documents", needed)
     )
-    offsets = np.append(state.starts, len(tokens))[
+    offsets = np.append(state.starts, np.int64(len(tokens)))[
         state.documents.searchsorted(np.arange(size + 1))
     ]
     # MALLET's optimiser can take the alpha of an unused topic down to 0.

@@ -92,7 +92,7 @@ class _PieceTable:
             tails[new],
             counts[new],
         )
-        self._ids[free] = np.append(tokens, 0)[offsets[new]]
+        self._ids[free] = np.append(tokens, np.int32(0))[offsets[new]]
 
         ends = np.cumsum([0, *(len(text) + 1 for text in texts)])
         packed = tokens.tobytes()
