@@ -15,7 +15,7 @@ namespace brisklda {
 namespace {
 
 constexpr int kBurst = 8;  // steps whose tokens are loaded and stored together
-constexpr int kAhead = 4;  // steps between asking for a row and reading it
+constexpr int kAhead = 2;  // steps between asking for a row and reading it
 
 class Lanes {
  public:
@@ -34,18 +34,17 @@ class Lanes {
     const int longest = lengths_[0];
     Burst bursts[2]{};
     read(0, bursts[0]);
-    for (int i = 0; i < kAhead; ++i) prefetch_rows(bursts[0].cells[i]);
     take_out(bursts[0].topics[0]);
     for (int first = 0, turn = 0; first < longest; first += kBurst, turn ^= 1) {
       Burst &now = bursts[turn], &next = bursts[turn ^ 1];
       read(first + kBurst, next);
       for (int i = 0; i < smaller(kBurst, longest - first); ++i) {
-        prefetch_rows((i + kAhead < kBurst ? now : next).cells[(i + kAhead) % kBurst]);
+        const uint32_t* ahead = (i + kAhead < kBurst ? now : next).cells[(i + kAhead) % kBurst];
         const Burst& after = i + 1 < kBurst ? now : next;
         const Ints word = now.words[i], old = now.topics[i];
         const Ints repeats = after.words[(i + 1) % kBurst] == word;
         const Floats u = uniforms(key_low_, key_high_, splat<Bits>(uint32_t(first + i)), 0);
-        const Floats total = weigh(now.cells[i], etas_of(round_.weights, word), repeats);
+        const Floats total = weigh(now.cells[i], ahead, etas_of(round_.weights, word), repeats);
         take_out(after.topics[(i + 1) % kBurst]);
         const Ints drawn = now.topics[i] = lengths_ > first + i ? search(total * u) : old;
         add(drawn, 1, repeats & 1);
@@ -136,14 +135,6 @@ class Lanes {
     }
   }
 
-  BRISKLDA_INLINE void prefetch_rows(const uint32_t* cells) const {
-    const uint32_t* table = round_.rows.cells;
-    for (int k = 0; k < n_topics_; k += kLine) {
-#pragma GCC unroll 16
-      for (int lane = 0; lane < kWidth; ++lane) __builtin_prefetch(table + k + cells[lane]);
-    }
-  }
-
   // Changes n_dk and the word's row, at each lane's own topic. It works on whole vectors, as a
   // vector that is loaded soon after one of its lanes was stored has to wait.
   BRISKLDA_INLINE void add(Ints topics, float to_document, Ints to_word) {
@@ -164,13 +155,24 @@ class Lanes {
   }
 
   // Leaves the weights' running sums. A lane keeps its moves only if its next word is the same.
-  BRISKLDA_INLINE Floats weigh(const uint32_t* cells, Floats eta, Ints repeats) {
+  BRISKLDA_INLINE Floats weigh(const uint32_t* cells, const uint32_t* ahead, Floats eta,
+                               Ints repeats) {
     const uint32_t* table = round_.rows.cells;
     const size_t n_topics = n_topics_;
     const uint32_t* rows[kWidth];
-    for (int lane = 0; lane < kWidth; ++lane) rows[lane] = table + cells[lane];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kWidth; ++lane) {
+      rows[lane] = table + cells[lane];
+      __builtin_prefetch(table + ahead[lane] + n_topics - 1);
+      __builtin_prefetch(table + ahead[lane] + (n_topics - 1) / kLine * kLine);
+    }
     Floats sum{};
     for (size_t first = 0; first < n_topics; first += 4) {
+      // The rows ahead are asked for a few lines at a time, as a burst would stall the core.
+      for (int j = 0; j < kWidth / 4; ++j) {
+        const size_t lane = first % kLine / 4 * (kWidth / 4) + j;
+        __builtin_prefetch(table + ahead[lane] + first / kLine * kLine);
+      }
       Ints frozen[4];
       load_across([&](int lane) { return rows[lane] + first; }, frozen);
 #pragma GCC unroll 4
