@@ -1,6 +1,7 @@
 // The topic-word counts n_kw and their totals n_k. layout.hpp draws the rows.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -42,8 +43,15 @@ class Table {
   void for_counts(Rank rank, Visit visit) const {
     const uint32_t* cells = row(rank);
     if (rank < rows_.n_dense) {
-      for (int k = 0; k < n_topics(); ++k) {
-        if (cells[k]) visit(k, cells[k]);
+      // Listing the topics in use first spares a branch that cannot be predicted.
+      constexpr int kBatch = kMaxLaneTopics;
+      for (int first = 0; first < n_topics(); first += kBatch) {
+        int used[kBatch], n_used = 0;
+        for (int k = first, end = std::min(first + kBatch, n_topics()); k < end; ++k) {
+          used[n_used] = k;
+          n_used += cells[k] != 0;
+        }
+        for (int i = 0; i < n_used; ++i) visit(used[i], cells[used[i]]);
       }
     } else {
       for (uint32_t slot = 0; slot < sparse_[rank].length; ++slot) {

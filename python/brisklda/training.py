@@ -71,7 +71,7 @@ def _run(fitted: Fitted, until: int, watch: Watch) -> None:
         while (sweeps := chain.position[0]) < until and not agree(_converged(fitted, watch.tol)):
             to_review = REVIEW_EVERY - sweeps % REVIEW_EVERY
             stop = min(until, sweeps + (1 if watch.after_sweep else to_review))
-            stop = int(min(stop, steady_until(sweeps + 1)))
+            stop = int(min(stop, steady_until(sweeps + 1, fitted.n_topics)))
             fitted.forget_results()
             for _ in chain.resample(_priors_for(fitted, sweeps + 1), stop):
                 show_progress()

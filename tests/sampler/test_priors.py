@@ -8,6 +8,8 @@ import planted
 from brisklda import LDA
 from brisklda.sampler import priors
 from brisklda.sampler.likelihood import histogram_of
+from brisklda.sampler.priors import steady_until, warmed
+from brisklda.sampler.state import Priors
 from chains import zipf_corpus
 
 
@@ -65,3 +67,15 @@ def test_results_use_the_given_priors_during_the_warm_up(n_iter):
 def test_exact_sampling_has_no_warm_up():
     models = [LDA(4, 3, random_state=0, exact=True, warm_up=on) for on in (True, False)]
     np.testing.assert_array_equal(*(model.fit(zipf_corpus()).assignments_ for model in models))
+
+
+@pytest.mark.parametrize(("n_topics", "fall"), [(128, 8), (129, 64)])
+def test_the_warm_up_holds_and_then_falls_geometrically_to_the_real_priors(n_topics, fall):
+    real = Priors(np.linspace(0.05, 0.15, n_topics), np.array([0.01]))
+    for sweep in range(120):
+        left = np.clip((40 + fall - sweep) / fall, 0, 1)
+        warm = warmed(real, sweep, mean_n_dk=10, mean_n_kw=4)
+        np.testing.assert_allclose(warm.alpha, real.alpha * 10**left, rtol=1e-12)
+        np.testing.assert_allclose(warm.eta, real.eta * 15**left, rtol=1e-12)
+        last = min(steady_until(sweep, n_topics), 1000)
+        assert last >= sweep and warmed(real, last, 10, 4).eta == warm.eta

@@ -11,10 +11,9 @@ from brisklda import checks, model
 from brisklda.compat import driving
 from brisklda.compat.lda import utils
 from brisklda.compat.lda.pseudo_counts import infer_by_pseudo_counts
+from brisklda.sampler.priors import warm_sweeps
 
 logger = logging.getLogger("lda")
-
-WARM_UP_FROM = 100  # sweeps; a shorter run would have too few left at the user's own priors
 
 
 class LDA:
@@ -73,13 +72,14 @@ class LDA:
         logger.info("n_topics: %s", self.n_topics)
         logger.info("n_iter: %d", n_iter)
         utils.warn_of_zeros(corpus)
+        n_topics = checks.whole_number(self.n_topics, "n_topics", 1)
         native = driving.start(
             corpus,
-            n_topics=self.n_topics,
+            n_topics=n_topics,
             alpha=self.alpha,
             eta=self.eta,
             random_state=driving.seed_from(self.random_state),
-            warm_up=n_iter >= WARM_UP_FROM,
+            warm_up=n_iter >= 2 * warm_sweeps(n_topics),  # or too few are at the user's priors
         )
         self.loglikelihoods_: list[float] = []
         try:
