@@ -28,7 +28,7 @@ def add_options(parser: ArgumentParser) -> None:
 def plot(curves: dict[str, list[Row]], title: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    figure = Figure(figsize=(8.5, 4.2), layout="constrained")
     axes = figure.subplots()
     for (name, points), marker in zip(curves.items(), "osD^v<P", strict=False):
         seconds, perplexities = ([p[column] for p in points] for column in ("s", "perplexity"))
@@ -37,7 +37,7 @@ def plot(curves: dict[str, list[Row]], title: str, path: Path) -> None:
     axes.set_ylabel("held-out perplexity (lower is better)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside right upper")
     figure.savefig(path, dpi=130)
 
 
