@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]:
         with open(path, "rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheets_metadata
-        load = partial(book.get_sheet_by_name, **_OPTIONS)
+        load: Callable[[str], Any] = partial(book.get_sheet_by_name, **_OPTIONS)
         if sheet is None:
             names = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
         else:
