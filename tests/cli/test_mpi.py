@@ -23,6 +23,10 @@ rank = MPI.COMM_WORLD.rank
 def fail(*args, **options):
     raise OSError("the disk is gone")
 
+class SlowToAbort(MPI.Intracomm):
+    def Abort(self, status):
+        pass  # MPICH's may return before the launcher has killed anyone
+
 def save_and_die(self, fitted):
     if fitted.source.position[0] == 10:
         self.save(fitted)
@@ -86,6 +90,7 @@ def test_another_runs_checkpoint_is_refused_once_and_the_results_stay(answers, r
     assert files_in("results") == earlier
 
 
-def test_an_error_that_every_rank_would_meet_is_told_once(answers):
-    done = mpiexec(2, f"{FIT} --by age")
+@pytest.mark.parametrize("fault", [None, "MPI.COMM_WORLD = SlowToAbort(MPI.COMM_WORLD)"])
+def test_an_error_that_every_rank_would_meet_is_told_once(answers, fault):
+    done = mpiexec(2, f"{FIT} --by age", fault)
     assert done.returncode != 0 and done.stderr.count("no column 'age'") == 1

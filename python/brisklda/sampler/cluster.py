@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 import traceback
@@ -84,12 +85,12 @@ class MpiCluster(Cluster):
         try:
             yield
         except BaseException as error:
-            time.sleep(2 if self.number else 0)  # an error that all ranks meet is told once
+            time.sleep(5 if self.number else 0)  # an error that all ranks meet is told once
             message = f"brisklda: error on rank {self.number}: {describe(error)}"
             print(message, file=sys.stderr, flush=True)
             time.sleep(0.5)  # on an abort, mpiexec drops what it has not passed on yet
             self.comm.Abort(1)
-            raise
+            os._exit(1)  # Abort may return before the launcher ends this process
         finally:
             MpiCluster._watched = False
 
