@@ -20,6 +20,7 @@ constexpr int kLine = 16;           // 32-bit values in a cache line, and in the
 constexpr int kSliceDocuments = 16;
 constexpr int kBlockTopics = 64 * kLine;
 constexpr int kMaxLaneTopics = 128;
+constexpr int kLaneColumns = 8;  // the lane kernel reads a row this many counts at a time
 
 static constexpr int64_t whole_lines(int64_t n) { return (n + kLine - 1) / kLine * kLine; }
 

@@ -14,9 +14,9 @@ bool is_dense(int64_t frequency, int64_t dense_from) {
   return frequency >= std::min(dense_from, kSparseLimit);
 }
 
-// Rows that are all dense are packed closer, as the lane kernel loads four counts at a time.
 int stride_of(int n_topics, int64_t dense_from) {
-  return dense_from == 0 ? (n_topics + 3) / 4 * 4 : whole_lines(n_topics);
+  const int step = dense_from == 0 ? kLaneColumns : kLine;
+  return (n_topics + step - 1) / step * step;
 }
 
 int64_t cells_of(int n_topics, int64_t frequency, int64_t dense_from) {

@@ -29,15 +29,20 @@ struct Uniforms {
   }
 };
 
+// Adding it changes nothing, so the compiler leaves the addition out.
+constexpr Floats kNothing = -Floats{};
+
 // Adds weight_at(i), a vector at a time, down the columns. Leaves the running column sums in
 // `sums`, and returns their last line. Takes one line even when n is 0.
-template <class Weight>
+template <int kColumns = kLine, class Weight>
 BRISKLDA_INLINE Line add_down_columns(size_t n, float* sums, Weight weight_at) {
-  Line columns{};
+  Line columns;
+  for (Floats& part : columns.part) part = kNothing;
   size_t i = 0;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
   do {
-    for (int p = 0; p < kParts; ++p, i += kWidth) {
+#pragma GCC unroll 4
+    for (int p = 0; p < kColumns / kWidth; ++p, i += kWidth) {
       columns.part[p] += weight_at(i);
       store(sums + i, columns.part[p]);
     }
@@ -73,6 +78,52 @@ BRISKLDA_INLINE int find_column(const Line& columns, const Line& running, float 
               << p * kWidth;
   }
   return __builtin_ctz(passed);
+}
+
+// A column for each lane, given the line of its columns' sums. These running sums never fall, so
+// a column without weight is never drawn.
+template <int kColumns, class Address>
+BRISKLDA_INLINE void draw_columns(Address columns_of, Floats u_column, Floats u_line,
+                                  uint32_t* columns, uint32_t* targets) {
+  Floats own[kColumns], running[kColumns];
+#pragma GCC unroll 4
+  for (int first = 0; first < kColumns; first += 4) {
+    Ints four[4];
+    load_across([&](int lane) { return columns_of(lane) + first; }, four);
+    Floats sum = kNothing;
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; ++j) {
+      sum += own[first + j] = (Floats)four[j];
+      running[first + j] = (first ? running[first - 1] : kNothing) + sum;
+    }
+  }
+  const Floats target = u_column * running[kColumns - 1];
+  Ints column{};
+  Floats weight = own[0];
+#pragma GCC unroll 16
+  for (int j = 1; j < kColumns; ++j) {
+    const Ints passed = running[j - 1] <= target;
+    column -= passed;
+    weight = passed ? own[j] : weight;
+  }
+  store(columns, column);
+  store(targets, u_line * weight);
+}
+
+// The index drawn within a column of a few lines. Positive floats compare as their bits do.
+template <size_t kColumns, size_t kSize>
+BRISKLDA_INLINE size_t find_in_short_column(const float* sums, size_t column, uint32_t target) {
+  size_t n_lines = kSize / kColumns, found = column;
+#pragma GCC unroll 4
+  for (; n_lines > 7; n_lines -= n_lines / 2) {
+    const size_t upper = found + n_lines / 2 * kColumns;
+    found = either(target < load<uint32_t>(sums + upper - kColumns), found, upper);
+  }
+  size_t line = n_lines - 1;
+#pragma GCC unroll 16
+  for (size_t i = 0; i + 1 < n_lines; ++i)
+    line -= target < load<uint32_t>(sums + found + i * kColumns);
+  return found + line * kColumns;
 }
 
 // The index drawn within a column, by bisection without branches on the data.
