@@ -23,7 +23,7 @@ class RawChain:
         self.core = _core.Chain(
             self.table, self.schedule, corpus.tokens, corpus.offsets, memory, seed, 1, lanes_from
         )
-        self.core.set_priors(np.full(n_topics, alpha, float), np.array(eta, float, ndmin=1))
+        self.core.set_priors(np.full(n_topics, alpha, float), np.array(eta, float, ndmin=1), 1)
         self.core.run(_core.Pass.PLACE, self.schedule.n_rounds, None)
 
     def sweep(self, n=1):

@@ -111,9 +111,8 @@ void bind_chain(py::module_& module) {
                     uint64_t, int, int>(),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def("set_priors",
-           [](BoundChain& bound, const Array<double>& alpha, const Array<double>& eta) {
-             bound.chain().set_priors(view(alpha), view(eta));
-           })
+           [](BoundChain& bound, const Array<double>& alpha, const Array<double>& eta,
+              double eta_share) { bound.chain().set_priors(view(alpha), view(eta), eta_share); })
       .def("run", &BoundChain::run)
       .def("set_topics", &BoundChain::set_topics)
       .def("topics", &BoundChain::topics)

@@ -45,8 +45,9 @@ Chain::Chain(Table& table, const Schedule& schedule, const Assignments& assignme
   changes_.shift.resize(table.n_topics());
 }
 
-void Chain::set_priors(std::span<const double> alpha, std::span<const double> eta) {
-  smoothing_ = Smoothing(table_, alpha, eta);
+void Chain::set_priors(std::span<const double> alpha, std::span<const double> eta,
+                       double eta_share) {
+  smoothing_ = Smoothing(table_, alpha, eta, eta_share);
   smoothing_->refresh(table_, kernels_);
   ++stamp_;
 }

@@ -33,7 +33,7 @@ class Chain {
   Chain(Table& table, const Schedule& schedule, const Assignments& assignments, uint64_t seed,
         int n_threads, int lanes_from);
 
-  void set_priors(std::span<const double> alpha, std::span<const double> eta);
+  void set_priors(std::span<const double> alpha, std::span<const double> eta, double eta_share);
 
   // Runs rounds [first, first + count), numbered straight through the sweeps.
   void run(Pass pass, int64_t first, int64_t count, const Exchange& exchange);

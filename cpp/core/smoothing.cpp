@@ -6,7 +6,8 @@
 
 namespace brisklda {
 
-Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta)
+Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta,
+                     double eta_share)
     : alpha_(whole_lines(table.n_topics())),
       remainders_(whole_lines(table.n_topics())),
       totals_(whole_lines(table.n_topics())),
@@ -16,7 +17,8 @@ Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::spa
   if (std::ssize(alpha) != table.n_topics() ||
       (eta.size() != 1 && std::ssize(eta) != table.n_words()) ||
       !std::all_of(alpha.begin(), alpha.end(), in_range) ||
-      !std::all_of(eta.begin(), eta.end(), in_range)) {
+      !std::all_of(eta.begin(), eta.end(), in_range) ||
+      !(eta_share >= kMinEtaShare && eta_share <= 1)) {
     throw std::invalid_argument("the priors do not fit the table");
   }
   std::copy(alpha.begin(), alpha.end(), alpha_.data());
@@ -28,6 +30,7 @@ Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::spa
     eta_.resize(eta.size());
     for (size_t word = 0; word < eta.size(); ++word) eta_[table.rank_of(word)] = eta[word];
   }
+  eta_sum_ *= eta_share;
 }
 
 void Smoothing::refresh(const Table& table, const Kernels& kernels) {

@@ -7,12 +7,13 @@
 namespace brisklda {
 
 // Between these, every weight is a normal float above zero.
-constexpr double kMinPrior = 1e-12, kMaxPrior = 1e12;
+constexpr double kMinPrior = 1e-12, kMaxPrior = 1e12, kMinEtaShare = 0.01;
 
 class Smoothing {
  public:
-  // `eta` has one value, or one a word id.
-  Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta);
+  // `eta` has one value, or one a word id. The denominators hold `eta_share` of its sum.
+  Smoothing(const Table& table, std::span<const double> alpha, std::span<const double> eta,
+            double eta_share = 1);
 
   // To be called whenever the table's totals have changed.
   void refresh(const Table& table, const Kernels& kernels);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,13 +15,14 @@ from brisklda.fitted import Fitted
 from brisklda.sampler.chain import Chain
 from brisklda.sampler.likelihood import Statistics
 from brisklda.sampler.machine import Machine
-from brisklda.sampler.priors import LEARN_FROM, learn_alpha, learn_eta, steady_until, warmed
+from brisklda.sampler.priors import LEARN_FROM, WARM_SWEEPS, learn_alpha, learn_eta, warmed
 from brisklda.sampler.state import Priors, Recipe
 from brisklda.seeding import first_topics
 from brisklda.storage.checkpoint import Checkpoint
 
 REVIEW_EVERY = 10  # sweeps between entries of the trace, and between changes of learned priors
 CONVERGENCE_REVIEWS = 5
+SMALL_TOPIC = 10_000  # tokens; below this, the first documents placed would each seize a topic
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,8 @@ def start(
     fitted = Fitted(lexicon, recipe, priors, chain, machine)
     if recipe.topic_names and not recipe.batch:
         chain.restore(first_topics(corpus, recipe, machine), (0, 0))
-    elif recipe.exact and recipe.base is None:
-        # The textbook start: under priors that drown the counts, every topic is equally likely.
-        chain.place(Priors(np.full(recipe.n_topics, _core.MAX_PRIOR), np.array([_core.MAX_PRIOR])))
     else:
-        chain.place(_priors_for(fitted, 0))
+        chain.place(_first_priors(fitted))
     return fitted
 
 
@@ -70,8 +68,8 @@ def _run(fitted: Fitted, until: int, watch: Watch) -> None:
         _review(fitted)
         while (sweeps := chain.position[0]) < until and not agree(_converged(fitted, watch.tol)):
             to_review = REVIEW_EVERY - sweeps % REVIEW_EVERY
-            stop = min(until, sweeps + (1 if watch.after_sweep else to_review))
-            stop = int(min(stop, steady_until(sweeps + 1, fitted.n_topics)))
+            singly = watch.after_sweep or (fitted.recipe.warm_up and sweeps < WARM_SWEEPS)
+            stop = min(until, sweeps + (1 if singly else to_review))
             fitted.forget_results()
             for _ in chain.resample(_priors_for(fitted, sweeps + 1), stop):
                 show_progress()
@@ -86,6 +84,19 @@ def _run(fitted: Fitted, until: int, watch: Watch) -> None:
 def _is_true(answer: object) -> bool:
     """Only a real True stops training: a callback may end in a call that returns anything."""
     return answer is True or answer is np.True_
+
+
+def _first_priors(fitted: Fitted) -> Priors:
+    """Those that place the tokens. A vast prior hides its side's counts from the draws."""
+    recipe, priors = fitted.recipe, _priors_for(fitted, 0)
+    vast_alpha = np.full(recipe.n_topics, _core.MAX_PRIOR)
+    if recipe.base is not None:
+        return priors
+    if recipe.exact:  # the textbook start, where every topic is equally likely
+        return Priors(vast_alpha, np.array([_core.MAX_PRIOR]))
+    if recipe.warm_up and fitted.corpus.n_tokens < SMALL_TOPIC * recipe.n_topics:
+        return replace(priors, alpha=vast_alpha)
+    return priors
 
 
 def _priors_for(fitted: Fitted, sweep: int) -> Priors:

@@ -8,7 +8,7 @@ import planted
 from brisklda import LDA
 from brisklda.sampler import priors
 from brisklda.sampler.likelihood import histogram_of
-from brisklda.sampler.priors import steady_until, warmed
+from brisklda.sampler.priors import warmed
 from brisklda.sampler.state import Priors
 from chains import zipf_corpus
 
@@ -69,13 +69,19 @@ def test_exact_sampling_has_no_warm_up():
     np.testing.assert_array_equal(*(model.fit(zipf_corpus()).assignments_ for model in models))
 
 
-@pytest.mark.parametrize(("n_topics", "fall"), [(128, 8), (129, 64)])
-def test_the_warm_up_holds_and_then_falls_geometrically_to_the_real_priors(n_topics, fall):
+@pytest.mark.parametrize(("n_topics", "warm_eta"), [(4, 0.6), (100, 0.17)])
+def test_the_warm_up_falls_along_a_parabola_to_the_real_priors(n_topics, warm_eta):
     real = Priors(np.linspace(0.05, 0.15, n_topics), np.array([0.01]))
     for sweep in range(120):
-        left = np.clip((40 + fall - sweep) / fall, 0, 1)
+        left = max(0, 1 - sweep / 100) ** 2
         warm = warmed(real, sweep, mean_n_dk=10, mean_n_kw=4)
-        np.testing.assert_allclose(warm.alpha, real.alpha * 10**left, rtol=1e-12)
-        np.testing.assert_allclose(warm.eta, real.eta * 15**left, rtol=1e-12)
-        last = min(steady_until(sweep, n_topics), 1000)
-        assert last >= sweep and warmed(real, last, 10, 4).eta == warm.eta
+        gain = left * (warm_eta - 0.01)
+        np.testing.assert_allclose(warm.alpha, real.alpha * (1 + 9 * left), rtol=1e-12)
+        np.testing.assert_allclose(warm.eta, 0.01 + gain, rtol=1e-12)
+        np.testing.assert_allclose(warm.eta * warm.eta_share, 0.01 + 0.03 * gain, rtol=1e-12)
+
+
+def test_the_warm_up_leaves_priors_that_are_large_already():
+    real = Priors(np.full(4, 1e12), np.array([5.0]))
+    warm = warmed(real, 0, mean_n_dk=10, mean_n_kw=4)
+    assert (warm.alpha.tolist(), warm.eta.tolist(), warm.eta_share) == ([1e12] * 4, [5], 1)

@@ -97,13 +97,13 @@ class Chain:
         self.core.round = (sweeps + 1) * self.n_rounds + round_in_sweep
 
     def _finish_pass(self, kind: _core.Pass, priors: Priors) -> None:
-        self.core.set_priors(priors.alpha, priors.eta)
+        self.core.set_priors(priors.alpha, priors.eta, priors.eta_share)
         for _ in self._calls(kind, 0):
             pass
 
     def resample(self, priors: Priors, until: int) -> Iterator[None]:
         """Run until that many sweeps are complete, yielding now and then."""
-        self.core.set_priors(priors.alpha, priors.eta)
+        self.core.set_priors(priors.alpha, priors.eta, priors.eta_share)
         return self._calls(_core.Pass.RESAMPLE, until)
 
     def _calls(self, kind: _core.Pass, until: int) -> Iterator[None]:

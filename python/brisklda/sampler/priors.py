@@ -17,43 +17,34 @@ FLOOR, CEILING = 1e-5, 1e3  # of learned priors
 LEARN_FROM = 50  # the sweep
 FIXED_POINT_STEPS = 5
 
-WARM_HOLD = 40  # sweeps at the warm priors
-WARM_ALPHA, WARM_ETA = 0.1, 0.075
-MOST_WARM_ALPHA = 2.0
-MANY_TOPICS = 128  # more than this gain from a slower fall
-
-
-def warm_sweeps(n_topics: int) -> int:
-    """The length of the warm-up. The fall, after the hold, is a power of two."""
-    return WARM_HOLD + (64 if n_topics > MANY_TOPICS else 8)
+WARM_SWEEPS = 100
+WARM_ALPHA, MOST_WARM_ALPHA = 0.1, 2.0  # times the mean n_dk; at most
+WARM_ETA, MOST_WARM_ETA = 0.3, 1.7  # times the root of the mean n_kw; at most, over the root of K
+DENOMINATOR_SHARE = 0.03
 
 
 def warmed(priors: Priors, sweep: int, mean_n_dk: float, mean_n_kw: float) -> Priors:
     """The priors for a sweep. Under small ones, tokens stick to the topics that they first had.
 
-    The warm values scale with the mean counts, as a prior above those would drown the data.
+    The warm values scale with the mean counts, as a prior above those would drown the data. A large
+    eta would also starve the small topics, so the denominators get only a share of what it gains.
     """
-    fall = warm_sweeps(len(priors.alpha)) - WARM_HOLD
-    left = min(fall, WARM_HOLD + fall - sweep)
+    if sweep >= WARM_SWEEPS:
+        return priors
+    left = (WARM_SWEEPS - sweep) ** 2 / WARM_SWEEPS**2
+    warm_alpha = min(WARM_ALPHA * mean_n_dk, MOST_WARM_ALPHA)
+    warm_eta = min(WARM_ETA * math.sqrt(mean_n_kw), MOST_WARM_ETA / math.sqrt(len(priors.alpha)))
+    eta_factor = _factor(priors.eta, warm_eta, left)
     return Priors(
-        _raised(priors.alpha, min(WARM_ALPHA * mean_n_dk, MOST_WARM_ALPHA), left, fall),
-        _raised(priors.eta, WARM_ETA * math.sqrt(mean_n_kw), left, fall),
+        priors.alpha * _factor(priors.alpha, warm_alpha, left),
+        priors.eta * eta_factor,
+        eta_share=1 - (1 - DENOMINATOR_SHARE) * (1 - 1 / eta_factor),
     )
 
 
-def _raised(prior: np.ndarray, warm: float, steps: int, of: int) -> np.ndarray:
-    """The prior scaled up as a whole, `steps` / `of` of the way to a mean of `warm`, in logs."""
-    if steps <= 0:
-        return prior
-    step = max(1, warm * len(prior) / math.fsum(prior.tolist()))
-    for _ in range(of.bit_length() - 1):
-        step = math.sqrt(step)
-    return np.minimum(prior * math.prod([step] * steps), _core.MAX_PRIOR)
-
-
-def steady_until(sweep: int, n_topics: int) -> float:
-    """The last sweep that has the same warm-up as this one."""
-    return max(sweep, WARM_HOLD) if sweep < warm_sweeps(n_topics) else math.inf
+def _factor(prior: np.ndarray, warm: float, part: float) -> float:
+    """What scales the prior up that part of the way to a mean of `warm`."""
+    return 1 + part * max(0, warm * len(prior) / math.fsum(prior.tolist()) - 1)
 
 
 def learn_alpha(alpha: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

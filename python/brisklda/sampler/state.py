@@ -39,6 +39,7 @@ class Priors:
     alpha: np.ndarray  # one for each topic
     eta: np.ndarray  # one, or one for each word
     trace: tuple[tuple[int, float, float, float], ...] = ()
+    eta_share: float = 1.0  # of sum(eta) in the sampler's denominators; less in the warm-up
 
     def eta_sum(self, n_words: int) -> float:
         """sum(eta) over the vocabulary."""

@@ -11,7 +11,7 @@ from brisklda import checks, model
 from brisklda.compat import driving
 from brisklda.compat.lda import utils
 from brisklda.compat.lda.pseudo_counts import infer_by_pseudo_counts
-from brisklda.sampler.priors import warm_sweeps
+from brisklda.sampler.priors import WARM_SWEEPS
 
 logger = logging.getLogger("lda")
 
@@ -79,7 +79,7 @@ class LDA:
             alpha=self.alpha,
             eta=self.eta,
             random_state=driving.seed_from(self.random_state),
-            warm_up=n_iter >= 2 * warm_sweeps(n_topics),  # or too few are at the user's priors
+            warm_up=n_iter >= 2 * WARM_SWEEPS,  # or too few are at the user's priors
         )
         self.loglikelihoods_: list[float] = []
         try:
