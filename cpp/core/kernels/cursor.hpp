@@ -15,13 +15,11 @@ constexpr size_t padded(int n_topics) { return (n_topics / kGroup + 1) * kGroup 
 
 struct alignas(64) Cursor {
   Line columns;          // the present token's weights, added down their columns
-  int32_t found[kLine];  // the slot that each column would give
 
   // By token.
   const uint32_t* rows[kLine];  // the table's row, or `row` where the word repeats
   uint32_t frozen_lengths[kLine], lengths[kLine];
   float etas[kLine], bucket_etas[kLine];
-  float u_column[kLine], u_line[kLine];
   int32_t old[kLine];
   uint32_t old_slots[kLine], slots[kLine];
 
@@ -100,8 +98,6 @@ BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
     for (size_t i = 0; i < n && rows[i] == row; ++i) lengths[i] = carried;
   }
   uint32_t dense = 0;
-  const Bits key_low = splat<Bits>(uint32_t(document.key));
-  const Bits key_high = splat<Bits>(uint32_t(document.key >> 32));
   for (int i = 0; i < kLine; i += kWidth) {
     const Ints word = lane_numbers() + i < int(n) ? load<Ints>(words + i) : int(previous);
     const Floats eta = etas_of(round.weights, word);
@@ -109,11 +105,6 @@ BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
     store(etas + i, eta);
     store(bucket_etas + i, word < int(table.n_dense) ? 0 : eta);
     store(old + i, round.placing ? splat<Bits>(uint32_t{kNoTopic}) : load_halves(topics + i));
-    const Bits place = (Bits)lane_numbers() + (uint32_t(from) + i);
-    const Bits bits = random_bits(key_low, key_high, place, 0);
-    // A token whose draw is checked gets a number past every column, which leads to the full draw.
-    store(u_column + i, is_checked(bits) ? 2.0f : to_uniforms(bits));
-    store(u_line + i, to_uniforms(random_bits(key_low, key_high, place, 1)));
   }
   n_dense = __builtin_popcount(dense);  // they come first
   if (table.all_dense) {

@@ -80,11 +80,18 @@ BRISKLDA_INLINE int find_column(const Line& columns, const Line& running, float 
   return __builtin_ctz(passed);
 }
 
-// A column for each lane, given the line of its columns' sums. These running sums never fall, so
-// a column without weight is never drawn.
-template <int kColumns, class Address>
+// The first level of several draws, one in each lane.
+struct Columns {
+  uint32_t numbers[kWidth];
+  uint32_t targets[kWidth];  // within the column: a float's bits, which compare as the float does
+  float totals[kWidth];
+};
+
+// columns_of(lane) is the line of a lane's column sums. Their running sums never fall, so a column
+// without weight is never drawn. `rest` is the weight of one more, numbered kColumns.
+template <int kColumns, bool kHasRest = false, class Address>
 BRISKLDA_INLINE void draw_columns(Address columns_of, Floats u_column, Floats u_line,
-                                  uint32_t* columns, uint32_t* targets) {
+                                  Columns& drawn, Floats rest = kNothing) {
   Floats own[kColumns], running[kColumns];
 #pragma GCC unroll 4
   for (int first = 0; first < kColumns; first += 4) {
@@ -97,7 +104,7 @@ BRISKLDA_INLINE void draw_columns(Address columns_of, Floats u_column, Floats u_
       running[first + j] = (first ? running[first - 1] : kNothing) + sum;
     }
   }
-  const Floats target = u_column * running[kColumns - 1];
+  const Floats total = running[kColumns - 1] + rest, target = u_column * total;
   Ints column{};
   Floats weight = own[0];
 #pragma GCC unroll 16
@@ -106,11 +113,14 @@ BRISKLDA_INLINE void draw_columns(Address columns_of, Floats u_column, Floats u_
     column -= passed;
     weight = passed ? own[j] : weight;
   }
-  store(columns, column);
-  store(targets, u_line * weight);
+  if (kHasRest) column -= running[kColumns - 1] <= target;
+  store(drawn.numbers, column);
+  store(drawn.targets, u_line * weight);
+  store(drawn.totals, total);
+  keep_in_memory(drawn);
 }
 
-// The index drawn within a column of a few lines. Positive floats compare as their bits do.
+// The index drawn within a column of kSize / kColumns lines.
 template <size_t kColumns, size_t kSize>
 BRISKLDA_INLINE size_t find_in_short_column(const float* sums, size_t column, uint32_t target) {
   size_t n_lines = kSize / kColumns, found = column;
@@ -126,30 +136,25 @@ BRISKLDA_INLINE size_t find_in_short_column(const float* sums, size_t column, ui
   return found + line * kColumns;
 }
 
-// The index drawn within a column, by bisection without branches on the data.
-BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column, float u) {
-  size_t last = (n - 1) / kLine * kLine, found = column;
-  const float target = u * sums[last + column];
-  while (last > kLine) {
-    const size_t half = (last + kLine) / (2 * kLine) * kLine;
-    found += either<size_t>(sums[found + half - kLine] <= target, half, 0);
-    last -= half;
+// The same for n weights in lines of 16. `sums` is read for at least kFewLines lines.
+constexpr size_t kFewLines = 4;
+
+BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column, uint32_t target) {
+  const auto passes = [&](size_t i) { return target < load<uint32_t>(sums + i); };
+  for (size_t n_lines = (n + kLine - 1) / kLine; n_lines > kFewLines; n_lines -= n_lines / 2) {
+    const size_t upper = column + n_lines / 2 * kLine;
+    column = either(passes(upper - kLine), column, upper);
   }
-  return found + (sums[found] <= target) * kLine;
+  // What lies past the last line does not matter, as that line passes first.
+  uint32_t passed = 1;
+#pragma GCC unroll 8
+  for (size_t line = kFewLines - 1; line-- > 0;) passed += passed + passes(column + line * kLine);
+  return column + lowest_bit(passed) * kLine;
 }
 
-// The same index for every column. With few lines that is faster than waiting to learn which.
-BRISKLDA_INLINE void find_in_columns(const float* sums, size_t n, const Line& columns, float u,
-                                     int32_t* found) {
-  Ints lines[kParts]{};
-  for (size_t i = 0; i + kLine < n; i += kLine) {
-    for (int p = 0; p < kParts; ++p) {
-      count_at_most(load<Floats>(sums + i + p * kWidth), u * columns.part[p], lines[p]);
-    }
-  }
-  for (int p = 0; p < kParts; ++p) {
-    store(found + p * kWidth, lines[p] * kLine + lane_numbers() + p * kWidth);
-  }
+BRISKLDA_INLINE size_t draw_in_column(const float* sums, size_t n, size_t column, float u) {
+  const float weight = sums[(n - 1) / kLine * kLine + column];
+  return find_in_column(sums, n, column, __builtin_bit_cast(uint32_t, u * weight));
 }
 
 // A whole draw, for weights whose first column is not empty: it takes what rounding leaves over.
@@ -157,7 +162,7 @@ BRISKLDA_INLINE int draw_from(const Line& columns, const float* sums, int n, flo
                               float u_line) {
   const Line running = running_sums(columns);
   const int column = find_column(columns, running, u_column * last_of(running)) % kLine;
-  return find_in_column(sums, n, column, u_line);
+  return draw_in_column(sums, n, column, u_line);
 }
 
 int draw(const float* weights, int n, float u_column, float u_line, float* sums) {

@@ -19,6 +19,10 @@ size_t inference_bytes(int n_topics, int cached_words) {
   return kQueryLanes * (kQueryArrays + size_t(cached_words)) * whole_lines(n_topics) * 4;
 }
 
+BRISKLDA_INLINE auto weights_of(const float* smoothed, const float* phi) {
+  return [=](size_t k) { return load<Floats>(smoothed + k) * load<Floats>(phi + k); };
+}
+
 class QueryLane {
  public:
   void open(const InferencePlan& plan, const Query& query, char* scratch) {
@@ -48,26 +52,29 @@ class QueryLane {
 
   // kLines is the number of lines of topics, where it is small enough to unroll, and else 0.
   template <int kLines>
-  BRISKLDA_INLINE void draw(int32_t i, const float* __restrict phi, const Uniforms& u,
-                            bool sampling) {
+  BRISKLDA_INLINE void weigh(int32_t i, bool first_sweep, float* columns) {
+    phi_ = phi_of(i, first_sweep);
+    const auto weights = weights_of(smoothed_, phi_);
+    store_line(columns, add_down_columns(kLines ? kLines * kLine : size_, sums_, weights));
+  }
+
+  template <int kLines>
+  BRISKLDA_INLINE void draw(int32_t i, const Columns& columns, int lane) {
+    const uint32_t column = columns.numbers[lane], target = columns.targets[lane];
+    if constexpr (kLines > 0) {
+      query_.topics[i] = find_in_short_column<kLine, kLines * kLine>(sums_, column, target);
+    } else {
+      query_.topics[i] = find_in_column(sums_, size_, column, target);
+    }
+  }
+
+  template <int kLines>
+  BRISKLDA_INLINE void add_probabilities(float total) {
     const size_t size = kLines ? kLines * kLine : size_;
-    const float* __restrict smoothed = smoothed_;
-    const auto weights = [&](size_t k) {
-      return load<Floats>(smoothed + k) * load<Floats>(phi + k);
-    };
-    alignas(64) float few_sums[kLines * kLine + 1];
-    float* sums = kLines ? few_sums : sums_;
-    const Line columns = add_down_columns(size, sums, weights), running = running_sums(columns);
-    const int column =
-        find_column(columns, running, u.column[i % kLine] * last_of(running)) % kLine;
-    int32_t found[kLine];
-    if (kLines) find_in_columns(sums, size, columns, u.line[i % kLine], found);
-    query_.topics[i] =
-        kLines ? found[column] : find_in_column(sums, size, column, u.line[i % kLine]);
-    if (!sampling) return;
-    const float scale = 1 / last_of(running);
-    float* __restrict expected = expected_;
-#pragma GCC unroll 8
+    const auto weights = weights_of(smoothed_, phi_);
+    const float scale = 1 / total;
+    float* expected = expected_;
+#pragma GCC unroll 16
     for (size_t k = 0; k < size; k += kWidth) {
       store(expected + k, load<Floats>(expected + k) + weights(k) * scale);
     }
@@ -108,6 +115,7 @@ class QueryLane {
   float* smoothed_;  // n_dk + alpha_k
   int32_t* counts_;
   float *expected_, *sums_, *cache_;
+  const float* phi_;  // of the present token
   int size_, distinct_;
 };
 
@@ -116,14 +124,22 @@ template <int kLines>
 void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* lanes,
                    int n_queries) {
   Uniforms uniforms;
+  alignas(64) float lines[kWidth][kLine] = {};
   for (int sweep = 0; sweep < plan.burn_in + plan.n_samples; ++sweep) {
     const bool first = sweep == 0, sampling = sweep >= plan.burn_in;
     const uint64_t key = subkey(plan.seed, sweep);
     for (int j = 0; j < n_queries && !first; ++j) lanes[j].add(0, -1);
     for (int32_t i = 0, active = n_queries; active > 0; ++i) {
       if (i % kLine == 0) uniforms.fill(key, i);
-      for (int j = 0; j < active; ++j) {
-        lanes[j].draw<kLines>(i, lanes[j].phi_of(i, first), uniforms, sampling);
+      for (int base = 0; base < active; base += kWidth) {
+        QueryLane* set = lanes + base;
+        const int n = smaller(kWidth, active - base);
+        for (int j = 0; j < n; ++j) set[j].weigh<kLines>(i, first, lines[j]);
+        Columns columns;
+        draw_columns<kLine>([&](int j) { return lines[j]; }, splat<Floats>(uniforms.column[i % kLine]),
+                            splat<Floats>(uniforms.line[i % kLine]), columns);
+        for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
+        for (int j = 0; j < n && sampling; ++j) set[j].add_probabilities<kLines>(columns.totals[j]);
       }
       for (int j = 0; j < active; ++j) lanes[j].add(i, +1);
       if (sampling && (i + 1) % kFlushTokens == 0) {

@@ -56,9 +56,7 @@ class Lanes {
   BRISKLDA_INLINE void choose_columns(size_t i) {
     const auto sums_of = [&](int j) { return lanes_[j].sums + kSize - kLaneColumns; };
     draw_columns<kLaneColumns>(sums_of, load<Floats>(tokens.u_column[step_of(i)]),
-                               load<Floats>(tokens.u_line[step_of(i)]), step_.columns,
-                               step_.targets);
-    keep_in_memory(step_);
+                               load<Floats>(tokens.u_line[step_of(i)]), columns_);
   }
 
   BRISKLDA_INLINE void take_out(size_t i) {
@@ -73,7 +71,7 @@ class Lanes {
 #pragma GCC unroll 8
     for (int j = 0; j < kWidth; ++j) {
       drawn[j] = topics[j] = find_in_short_column<kLaneColumns, kSize>(
-          lanes_[j].sums, step_.columns[j], step_.targets[j]);
+          lanes_[j].sums, columns_.numbers[j], columns_.targets[j]);
     }
 #pragma GCC unroll 8
     for (int j = 0; j < kWidth; ++j) add(lanes_[j], topics[j], step_.present[j], -step_.repeats[j]);
@@ -159,8 +157,8 @@ class Lanes {
     float etas[kWidth];
     float present[kWidth];    // 1 where there is a token
     int32_t repeats[kWidth];  // -1 where the next token has the same word
-    uint32_t columns[kWidth], targets[kWidth];
   } step_;
+  Columns columns_;
 };
 
 template <int kSize>

@@ -19,7 +19,11 @@ class RowSampler {
       : round_(round),
         cursors_(reinterpret_cast<Cursor*>(round.scratch)),
         end_(cursors_ + n_documents) {
-    for (int j = 0; j < n_documents; ++j) masses_[j] = cursors_[j].open(round, j, documents[j]);
+    for (int j = 0; j < n_documents; ++j) {
+      masses_[j] = cursors_[j].open(round, j, documents[j]);
+      key_low_[j] = documents[j].key;
+      key_high_[j] = documents[j].key >> 32;
+    }
     for (uint32_t& entry : padding_) entry = uint32_t(round.rows.n_topics) << 16;
   }
 
@@ -37,13 +41,13 @@ class RowSampler {
           for (Cursor* at = cursors_; at < end; ++at)
             *change++ = at->c.add<kManyBlocks>(alpha, at->old[i], -1);
         }
+        float* bucket_eta = bucket_etas_;
         for (Cursor* at = cursors_; at < end; ++at) {
+          *bucket_eta++ = at->bucket_etas[i];
           weigh<kGroups>(*at, i);
-          find_in_columns(at->sums, at->lengths[i], at->columns, at->u_line[i], at->found);
         }
         update_masses();
-        const float* mass = float_masses_;
-        for (Cursor* at = cursors_; at < end; ++at) draw_slot(*at, i, *mass++);
+        for (int base = 0; base < end - cursors_; base += kWidth) draw_slots(base, end, first, i);
         uint32_t* change = put_back_;
         for (Cursor* at = cursors_; at < end; ++at) *change++ = put_back(*at, i, alpha);
       }
@@ -112,28 +116,41 @@ class RowSampler {
     std::memcpy(float_masses_, &rounded, sizeof rounded);
   }
 
-  // The column that u picks, or kLine for the second bucket.
-  static BRISKLDA_INLINE int draw_column(const Cursor& at, size_t i, float mass, float u) {
-    const Line running = running_sums(at.columns);
-    return find_column(at.columns, running, u * (last_of(running) + at.bucket_etas[i] * mass));
+  // Draws for a vector of cursors. Column kLine is the second bucket.
+  BRISKLDA_INLINE void draw_slots(int base, const Cursor* end, int32_t first, size_t i) const {
+    const Bits low = load<Bits>(key_low_ + base), high = load<Bits>(key_high_ + base);
+    const Bits place = splat<Bits>(uint32_t(first + i)), bits = random_bits(low, high, place, 0);
+    Cursor* set = cursors_ + base;
+    Columns columns;
+    draw_columns<kLine, true>([&](int j) { return (const float*)&set[j % kCursors].columns; },
+                        to_uniforms(bits), uniforms(low, high, place, 1), columns,
+                        load<Floats>(bucket_etas_ + base) * load<Floats>(float_masses_ + base));
+    const int n = smaller<int>(kWidth, end - set);
+    for (int j = 0; j < n; ++j) {
+      set[j].slots[i] =
+          find_in_column(set[j].sums, set[j].lengths[i], columns.numbers[j], columns.targets[j]);
+    }
+    const uint32_t smoothed = equal_bits(load<Ints>(columns.numbers), splat<Ints>(kLine));
+    uint32_t unsettled = (smoothed | lane_bits(Cursor::is_checked(bits))) & ((1u << n) - 1);
+    for (; unsettled; unsettled &= unsettled - 1) {
+      const int j = lowest_bit(unsettled);
+      set[j].slots[i] = settle(set[j], i, float_masses_[base + j], smoothed >> j & 1 ? -1 : set[j].slots[i]);
+    }
   }
 
-  BRISKLDA_INLINE void draw_slot(Cursor& at, size_t i, float mass) const {
-    const int column = draw_column(at, i, mass, at.u_column[i]);
-    at.slots[i] =
-        __builtin_expect(column < kLine, 1) ? at.found[column] : draw_in_full(at, i, mass);
-  }
-
-  // The whole draw, of which draw_slot is the common case: propose from the rounded coefficients,
-  // and accept with probability exact / rounded.
-  __attribute__((noinline)) uint32_t draw_in_full(Cursor& at, size_t i, float mass) const {
+  // The rare end of a draw, given the slot proposed or -1 for the second bucket. A proposal comes
+  // from the rounded coefficients, and is accepted with probability exact / rounded.
+  __attribute__((noinline)) uint32_t settle(Cursor& at, size_t i, float mass, int slot) const {
     const bool dense = i < at.n_dense;
     for (uint32_t draw = 0;; draw += 6) {
       const auto next = [&](int number) { return at.uniform(i, draw + number); };
-      const int column = draw_column(at, i, mass, next(0));
-      if (column == kLine && dense) continue;  // left over by rounding
-      const int slot =
-          column < kLine ? find_in_column(at.sums, at.lengths[i], column, next(1)) : -1;
+      if (draw > 0) {
+        const Line running = running_sums(at.columns);
+        const float total = last_of(running) + at.bucket_etas[i] * mass;
+        const int column = find_column(at.columns, running, next(0) * total);
+        slot = column < kLine ? draw_in_column(at.sums, at.lengths[i], column, next(1)) : -1;
+      }
+      if (slot < 0 && dense) continue;  // left over by rounding
       const int topic = slot < 0 ? draw_smoothed(at, next(1), next(2), next(5),
                                                  kManyBlocks ? next(3) * double{mass} : 0)
                         : dense  ? slot
@@ -181,7 +198,8 @@ class RowSampler {
 
   alignas(64) uint32_t padding_[kLine];
   alignas(64) double masses_[kCursors] = {};
-  float float_masses_[kCursors];
+  float float_masses_[kLine] = {}, bucket_etas_[kLine] = {};
+  uint32_t key_low_[kLine] = {}, key_high_[kLine] = {};
   uint32_t put_back_[kCursors] = {}, taken_out_[kCursors] = {};  // as Coefficients::add returns
   const Round round_;
   Cursor* const cursors_;

@@ -161,15 +161,6 @@ BRISKLDA_INLINE uint32_t greater_bits(Floats a, Floats b) {
 #endif
 }
 
-// Adds one to the count of each lane where value <= limit.
-BRISKLDA_INLINE void count_at_most(Floats value, Floats limit, Ints& count) {
-#ifdef __AVX512F__
-  count = value <= limit ? count + 1 : count;
-#else
-  count -= value <= limit;
-#endif
-}
-
 // The lanes of v that `bits` names, packed at the front. The rest are unspecified.
 BRISKLDA_INLINE Bits selected(Bits v, uint32_t bits) {
 #if defined(__AVX512F__)
@@ -237,6 +228,10 @@ BRISKLDA_INLINE void load_across(Address address_of, Ints (&out)[4]) {
 struct Line {
   Floats part[kParts];
 };
+
+BRISKLDA_INLINE void store_line(float* to, const Line& line) {
+  for (int p = 0; p < kParts; ++p) store(to + p * kWidth, line.part[p]);
+}
 
 // Running sums, always associated the same way: within fours, then eights, then the line.
 BRISKLDA_INLINE Line running_sums(Line line) {
