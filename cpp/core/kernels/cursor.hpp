@@ -14,7 +14,7 @@ constexpr int kCursors = 8;
 constexpr size_t padded(int n_topics) { return (n_topics / kGroup + 1) * kGroup + kLine; }
 
 struct alignas(64) Cursor {
-  Line columns;          // the present token's weights, added down their columns
+  Line columns;  // the present token's weights, added down their columns
 
   // By token.
   const uint32_t* rows[kLine];  // the table's row, or `row` where the word repeats
@@ -25,6 +25,7 @@ struct alignas(64) Cursor {
 
   uint32_t* row;  // a copy of the present word's row, with this document's moves in it
   float* sums;
+  float* row_c;   // c[k] for each slot of a sparse row
   Topic* topics;  // of the present tokens
   size_t n_tokens, n_dense;
   int32_t first;
@@ -53,19 +54,20 @@ struct alignas(64) Cursor {
 };
 
 size_t scratch_bytes(int n_topics) {
-  return kCursors * (sizeof(Cursor) + 5 * sizeof(float) * padded(n_topics));
+  return kCursors * (sizeof(Cursor) + 6 * sizeof(float) * padded(n_topics));
 }
 
 double Cursor::open(const Round& round, int number, const Document& opened) {
   if (stamp != round.stamp) {
     const size_t size = padded(round.rows.n_topics);
     float* arrays = reinterpret_cast<float*>(round.scratch + kCursors * sizeof(Cursor));
-    arrays += number * 5 * size;
+    arrays += number * 6 * size;
     c.elsewhere = arrays;
     c.counts = reinterpret_cast<int32_t*>(arrays + size);
     row = reinterpret_cast<uint32_t*>(arrays + 2 * size);
     sums = arrays + 3 * size;
     c.bounds = reinterpret_cast<Short*>(arrays + 4 * size);
+    row_c = arrays + 5 * size;
     c.reset(round);
     stamp = round.stamp;
   }

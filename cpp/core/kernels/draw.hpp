@@ -154,7 +154,7 @@ BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column
 
 BRISKLDA_INLINE size_t draw_in_column(const float* sums, size_t n, size_t column, float u) {
   const float weight = sums[(n - 1) / kLine * kLine + column];
-  return find_in_column(sums, n, column, __builtin_bit_cast(uint32_t, u * weight));
+  return find_in_column(sums, n, column, __builtin_bit_cast(uint32_t, u* weight));
 }
 
 // A whole draw, for weights whose first column is not empty: it takes what rounding leaves over.

@@ -136,7 +136,8 @@ void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* l
         const int n = smaller(kWidth, active - base);
         for (int j = 0; j < n; ++j) set[j].weigh<kLines>(i, first, lines[j]);
         Columns columns;
-        draw_columns<kLine>([&](int j) { return lines[j]; }, splat<Floats>(uniforms.column[i % kLine]),
+        draw_columns<kLine>([&](int j) { return lines[j]; },
+                            splat<Floats>(uniforms.column[i % kLine]),
                             splat<Floats>(uniforms.line[i % kLine]), columns);
         for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
         for (int j = 0; j < n && sampling; ++j) set[j].add_probabilities<kLines>(columns.totals[j]);

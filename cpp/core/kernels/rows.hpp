@@ -44,7 +44,7 @@ class RowSampler {
         float* bucket_eta = bucket_etas_;
         for (Cursor* at = cursors_; at < end; ++at) {
           *bucket_eta++ = at->bucket_etas[i];
-          weigh<kGroups>(*at, i);
+          at->rows[i] == at->row ? weigh<kGroups, true>(*at, i) : weigh<kGroups, false>(*at, i);
         }
         update_masses();
         for (int base = 0; base < end - cursors_; base += kWidth) draw_slots(base, end, first, i);
@@ -60,8 +60,9 @@ class RowSampler {
   }
 
  private:
-  // Copies the word's row with the token taken out, and adds up its weights.
-  template <int kGroups>
+  // Copies the word's row with the token taken out, and adds up its weights. Where the word
+  // repeats, all but the old topic's coefficients are already beside the row.
+  template <int kGroups, bool kRepeats>
   BRISKLDA_INLINE void weigh(Cursor& at, size_t i) const {
     const uint32_t* row = at.rows[i];
     const Short* c = at.c.bounds;
@@ -83,11 +84,20 @@ class RowSampler {
       return;
     }
     uint32_t old_slot = kNoTopic;
+    float* row_c = at.row_c;
+    const Floats old_c =
+        splat<Floats>(kRepeats ? to_float(c[smaller(at.old[i], round_.rows.n_topics)]) : 0);
     at.columns = add_pairs_down_columns(length, sums, [&](size_t slot) {
       const uint32_t* next = row + slot + kWidth;
       if (kWidth == kLine) next = either(slot + kLine < length, next, +padding_);
       Bits first = load<Bits>(row + slot), second = load<Bits>(next);
-      const Pair weights = look_up_shorts<kGroups>(c, row + slot, next);
+      const auto recalled = [&](Bits entries, size_t from) {
+        return (Ints)(entries >> 16) == old ? old_c : load<Floats>(row_c + from);
+      };
+      const Pair weights = kRepeats ? Pair{recalled(first, slot), recalled(second, slot + kWidth)}
+                                    : look_up_shorts<kGroups>(c, row + slot, next);
+      store(row_c + slot, weights.first);
+      store(row_c + slot + kWidth, weights.second);
       const uint32_t own = decrement_topic(first, second, old);
       old_slot = either<uint32_t>(own != 0, slot + lowest_bit(own), old_slot);
       store(copy + slot, first);
@@ -122,9 +132,10 @@ class RowSampler {
     const Bits place = splat<Bits>(uint32_t(first + i)), bits = random_bits(low, high, place, 0);
     Cursor* set = cursors_ + base;
     Columns columns;
-    draw_columns<kLine, true>([&](int j) { return (const float*)&set[j % kCursors].columns; },
-                        to_uniforms(bits), uniforms(low, high, place, 1), columns,
-                        load<Floats>(bucket_etas_ + base) * load<Floats>(float_masses_ + base));
+    draw_columns<kLine, true>(
+        [&](int j) { return (const float*)&set[j % kCursors].columns; }, to_uniforms(bits),
+        uniforms(low, high, place, 1), columns,
+        load<Floats>(bucket_etas_ + base) * load<Floats>(float_masses_ + base));
     const int n = smaller<int>(kWidth, end - set);
     for (int j = 0; j < n; ++j) {
       set[j].slots[i] =
@@ -134,7 +145,8 @@ class RowSampler {
     uint32_t unsettled = (smoothed | lane_bits(Cursor::is_checked(bits))) & ((1u << n) - 1);
     for (; unsettled; unsettled &= unsettled - 1) {
       const int j = lowest_bit(unsettled);
-      set[j].slots[i] = settle(set[j], i, float_masses_[base + j], smoothed >> j & 1 ? -1 : set[j].slots[i]);
+      set[j].slots[i] =
+          settle(set[j], i, float_masses_[base + j], smoothed >> j & 1 ? -1 : set[j].slots[i]);
     }
   }
 
@@ -193,7 +205,9 @@ class RowSampler {
     const uint32_t slot = at.slots[i], entry = ++at.row[slot];
     const uint32_t topic = either(i < at.n_dense, slot, entry >> 16);
     at.topics[i] = topic;
-    return at.c.add<kManyBlocks>(alpha, topic, +1);
+    const uint32_t change = at.c.add<kManyBlocks>(alpha, topic, +1);
+    at.row_c[slot] = __builtin_bit_cast(float, change & 0xFFFF0000);
+    return change;
   }
 
   alignas(64) uint32_t padding_[kLine];
