@@ -76,5 +76,6 @@ void bind_statistics(py::module_& module);
 void bind_draws(py::module_& module);
 void bind_pseudo_counts(py::module_& module);
 void bind_evaluation(py::module_& module);
+void bind_words(py::module_& module);
 
 }  // namespace brisklda

@@ -22,4 +22,5 @@ PYBIND11_MODULE(_core, module) {
   bind_draws(module);
   bind_pseudo_counts(module);
   bind_evaluation(module);
+  bind_words(module);
 }

@@ -67,19 +67,6 @@ BRISKLDA_INLINE Line add_pairs_down_columns(size_t n, float* sums, Weight weight
   return columns;
 }
 
-BRISKLDA_INLINE float last_of(const Line& line) { return line.part[kParts - 1][kWidth - 1]; }
-
-// The first column with weight whose running sum passes `target`, or kLine if there is none.
-BRISKLDA_INLINE int find_column(const Line& columns, const Line& running, float target) {
-  uint32_t passed = 1u << kLine;
-  for (int p = 0; p < kParts; ++p) {
-    passed |= (greater_bits(running.part[p], splat<Floats>(target)) &
-               greater_bits(columns.part[p], Floats{}))
-              << p * kWidth;
-  }
-  return __builtin_ctz(passed);
-}
-
 // The first level of several draws, one in each lane.
 struct Columns {
   uint32_t numbers[kWidth];
@@ -97,11 +84,14 @@ BRISKLDA_INLINE void draw_columns(Address columns_of, Floats u_column, Floats u_
   for (int first = 0; first < kColumns; first += 4) {
     Ints four[4];
     load_across([&](int lane) { return columns_of(lane) + first; }, four);
-    Floats sum = kNothing;
 #pragma GCC unroll 4
-    for (int j = 0; j < 4; ++j) {
-      sum += own[first + j] = (Floats)four[j];
-      running[first + j] = (first ? running[first - 1] : kNothing) + sum;
+    for (int j = 0; j < 4; ++j) running[first + j] = own[first + j] = (Floats)four[j];
+  }
+#pragma GCC unroll 4
+  for (int half = 1; half < kColumns; half *= 2) {  // as running_sums does
+#pragma GCC unroll 16
+    for (int j = 0; j < kColumns; ++j) {
+      if (j & half) running[j] += running[j / half * half - 1];
     }
   }
   const Floats total = running[kColumns - 1] + rest, target = u_column * total;
@@ -152,22 +142,38 @@ BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column
   return column + lowest_bit(passed) * kLine;
 }
 
-BRISKLDA_INLINE size_t draw_in_column(const float* sums, size_t n, size_t column, float u) {
-  const float weight = sums[(n - 1) / kLine * kLine + column];
-  return find_in_column(sums, n, column, __builtin_bit_cast(uint32_t, u* weight));
-}
+struct Drawn {
+  int index;  // -1 for the rest
+  float total;
+};
 
-// A whole draw, for weights whose first column is not empty: it takes what rounding leaves over.
-BRISKLDA_INLINE int draw_from(const Line& columns, const float* sums, int n, float u_column,
-                              float u_line) {
+// One draw by itself, with the result that it has in a lane. With few lines, searching every column
+// is faster than waiting to learn which.
+BRISKLDA_INLINE Drawn draw_from(const Line& columns, const float* sums, size_t n, float u_column,
+                                float u_line, float rest = -0.0f) {
+  const bool is_short = n <= 8 * kLine;
+  uint32_t found[kLine], passed = 1u << kLine;
   const Line running = running_sums(columns);
-  const int column = find_column(columns, running, u_column * last_of(running)) % kLine;
-  return draw_in_column(sums, n, column, u_line);
+  const float total = running.part[kParts - 1][kWidth - 1] + rest;
+#pragma GCC unroll 4
+  for (int p = 0; p < kParts; ++p) {
+    const Floats targets = u_line * columns.part[p];
+    Ints lines{};
+    for (size_t i = 0; is_short && i + kLine < n; i += kLine) {
+      lines -= load<Floats>(sums + i + p * kWidth) <= targets;
+    }
+    store(found + p * kWidth,
+          is_short ? lines * kLine + lane_numbers() + p * kWidth : (Ints)targets);
+    passed |= greater_bits(running.part[p], splat<Floats>(u_column * total)) << p * kWidth;
+  }
+  const size_t column = __builtin_ctz(passed);
+  if (__builtin_expect(column == kLine, 0)) return {-1, total};
+  return {int(is_short ? found[column] : find_in_column(sums, n, column, found[column])), total};
 }
 
 int draw(const float* weights, int n, float u_column, float u_line, float* sums) {
   const Line columns = add_down_columns(n, sums, [&](int i) { return load<Floats>(weights + i); });
-  return draw_from(columns, sums, n, u_column, u_line);
+  return draw_from(columns, sums, n, u_column, u_line).index;
 }
 
 }  // namespace

@@ -52,10 +52,19 @@ class QueryLane {
 
   // kLines is the number of lines of topics, where it is small enough to unroll, and else 0.
   template <int kLines>
-  BRISKLDA_INLINE void weigh(int32_t i, bool first_sweep, float* columns) {
+  BRISKLDA_INLINE Line weigh(int32_t i, bool first_sweep) {
     phi_ = phi_of(i, first_sweep);
-    const auto weights = weights_of(smoothed_, phi_);
-    store_line(columns, add_down_columns(kLines ? kLines * kLine : size_, sums_, weights));
+    return add_down_columns(kLines ? kLines * kLine : size_, sums_, weights_of(smoothed_, phi_));
+  }
+
+  // Returns the total weight.
+  template <int kLines>
+  BRISKLDA_INLINE float draw_alone(int32_t i, bool first_sweep, float u_column, float u_line) {
+    const Line columns = weigh<kLines>(i, first_sweep);
+    const Drawn drawn =
+        draw_from(columns, sums_, kLines ? kLines * kLine : size_, u_column, u_line);
+    query_.topics[i] = drawn.index;
+    return drawn.total;
   }
 
   template <int kLines>
@@ -131,14 +140,18 @@ void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* l
     for (int j = 0; j < n_queries && !first; ++j) lanes[j].add(0, -1);
     for (int32_t i = 0, active = n_queries; active > 0; ++i) {
       if (i % kLine == 0) uniforms.fill(key, i);
-      for (int base = 0; base < active; base += kWidth) {
+      const float u_column = uniforms.column[i % kLine], u_line = uniforms.line[i % kLine];
+      if (active == 1) {
+        const float total = lanes->draw_alone<kLines>(i, first, u_column, u_line);
+        if (sampling) lanes->add_probabilities<kLines>(total);
+      }
+      for (int base = 0; base < active && active > 1; base += kWidth) {
         QueryLane* set = lanes + base;
         const int n = smaller(kWidth, active - base);
-        for (int j = 0; j < n; ++j) set[j].weigh<kLines>(i, first, lines[j]);
+        for (int j = 0; j < n; ++j) store_line(lines[j], set[j].weigh<kLines>(i, first));
         Columns columns;
-        draw_columns<kLine>([&](int j) { return lines[j]; },
-                            splat<Floats>(uniforms.column[i % kLine]),
-                            splat<Floats>(uniforms.line[i % kLine]), columns);
+        draw_columns<kLine>([&](int j) { return lines[j]; }, splat<Floats>(u_column),
+                            splat<Floats>(u_line), columns);
         for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
         for (int j = 0; j < n && sampling; ++j) set[j].add_probabilities<kLines>(columns.totals[j]);
       }

@@ -47,7 +47,11 @@ class RowSampler {
           at->rows[i] == at->row ? weigh<kGroups, true>(*at, i) : weigh<kGroups, false>(*at, i);
         }
         update_masses();
-        for (int base = 0; base < end - cursors_; base += kWidth) draw_slots(base, end, first, i);
+        if (end == cursors_ + 1) {
+          draw_alone(*cursors_, i);
+        } else {
+          for (int base = 0; base < end - cursors_; base += kWidth) draw_slots(base, end, first, i);
+        }
         uint32_t* change = put_back_;
         for (Cursor* at = cursors_; at < end; ++at) *change++ = put_back(*at, i, alpha);
       }
@@ -150,19 +154,24 @@ class RowSampler {
     }
   }
 
+  BRISKLDA_INLINE void draw_alone(Cursor& at, size_t i) const {
+    const float mass = float_masses_[0];
+    const int slot = draw_from(at.columns, at.sums, at.lengths[i], at.uniform(i, 0),
+                               at.uniform(i, 1), at.bucket_etas[i] * mass)
+                         .index;
+    at.slots[i] = slot < 0 || at.is_checked(i, 0) ? settle(at, i, mass, slot) : slot;
+  }
+
   // The rare end of a draw, given the slot proposed or -1 for the second bucket. A proposal comes
   // from the rounded coefficients, and is accepted with probability exact / rounded.
   __attribute__((noinline)) uint32_t settle(Cursor& at, size_t i, float mass, int slot) const {
     const bool dense = i < at.n_dense;
     for (uint32_t draw = 0;; draw += 6) {
       const auto next = [&](int number) { return at.uniform(i, draw + number); };
-      if (draw > 0) {
-        const Line running = running_sums(at.columns);
-        const float total = last_of(running) + at.bucket_etas[i] * mass;
-        const int column = find_column(at.columns, running, next(0) * total);
-        slot = column < kLine ? draw_in_column(at.sums, at.lengths[i], column, next(1)) : -1;
-      }
-      if (slot < 0 && dense) continue;  // left over by rounding
+      if (draw > 0)
+        slot = draw_from(at.columns, at.sums, at.lengths[i], next(0), next(1),
+                         at.bucket_etas[i] * mass)
+                   .index;
       const int topic = slot < 0 ? draw_smoothed(at, next(1), next(2), next(5),
                                                  kManyBlocks ? next(3) * double{mass} : 0)
                         : dense  ? slot
@@ -192,7 +201,7 @@ class RowSampler {
       const Pair b = unpack_shorts(load<Packed>(set_at(i) + 2 * kLine));
       return (a.first + a.second) + (b.first + b.second);
     });
-    const Short* c = set_at(draw_from(columns, sums, n_sets, u_column, u_line));
+    const Short* c = set_at(draw_from(columns, sums, n_sets, u_column, u_line).index);
     const float near = to_float(c[0]) + to_float(c[1]);
     const float far = to_float(c[2 * kLine]) + to_float(c[2 * kLine + 1]);
     const float within = u_set * (near + far);

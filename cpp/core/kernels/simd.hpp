@@ -233,7 +233,7 @@ BRISKLDA_INLINE void store_line(float* to, const Line& line) {
   for (int p = 0; p < kParts; ++p) store(to + p * kWidth, line.part[p]);
 }
 
-// Running sums, always associated the same way: within fours, then eights, then the line.
+// Running sums, always associated the same way: within pairs, fours, eights, then the line.
 BRISKLDA_INLINE Line running_sums(Line line) {
   constexpr int W = kWidth;
   const Floats zero{};

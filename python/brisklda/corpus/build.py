@@ -106,14 +106,12 @@ def _starts_run(values: np.ndarray) -> np.ndarray:
 
 
 def word_list_stream(
-    documents: Iterable[Any], refine: Callable[[Iterable[str]], Iterable[str]] = iter
+    documents: Iterable[Any], refine: Callable[[Iterable[str]], Iterable[str]] = tuple
 ) -> Stream:
     """Lists of words as they are, numbered in order of first appearance."""
     check_collection(documents)
     first = FirstPass(None, count_documents=False)
-    word_id = first.index.__getitem__
-    encoded = encode_word_lists(documents, lambda words: map(word_id, refine(words)))
-    for chunk in into_chunks(encoded):
+    for chunk in into_chunks(encode_word_lists(documents, first.index, refine)):
         first.add(chunk)
     return first.stream(range(len(first.index)))
 

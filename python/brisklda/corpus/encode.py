@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from brisklda import _core
 from brisklda.corpus.matrix import is_frame, is_sparse
 from brisklda.corpus.stream import CHUNK_TOKENS, Chunk, check_lengths
 
@@ -63,9 +63,11 @@ def checked_texts(texts: Iterable[Any]) -> Iterator[str]:
 
 
 def encode_word_lists(
-    documents: Iterable[Any], word_ids: Callable[[Iterable[str]], Iterable[int]]
+    documents: Iterable[Any],
+    index: dict[str, int],
+    refine: Callable[[Iterable[str]], Iterable[str]],
 ) -> Iterator[bytes]:
-    """Each document's ids as packed 32-bit integers."""
+    """Each document's ids as packed 32-bit integers; -1 for a word that a plain `index` lacks."""
     for row, words in enumerate(documents):
         if type(words) is not list:
             if is_missing(words):
@@ -73,7 +75,7 @@ def encode_word_lists(
             elif isinstance(words, (str, bytes, Mapping, set, frozenset)):
                 raise _not_words(row, words)
         try:
-            yield array("i", list(word_ids(words))).tobytes()
+            yield _core.word_ids(index, tuple(refine(words)))
         except TypeError:
             raise _not_words(row, words) from None
 

@@ -69,7 +69,8 @@ class Lexicon:
         if kind == "texts":
             stream = self.text_stream(documents)
         else:
-            stream = self.stream(into_chunks(encode_word_lists(documents, self._word_ids)))
+            index = self.index if self.named else {}
+            stream = self.stream(into_chunks(encode_word_lists(documents, index, self._checked)))
         return Corpus.from_stream(stream, data)
 
     def extend(self, data: Any) -> tuple[Lexicon, Corpus]:
@@ -171,13 +172,12 @@ class Lexicon:
         """Lists of words stand for a custom tokeniser's output, so its later steps apply."""
         return self.tokenizer.refine(words) if self.tokenizer and self.tokenizer.custom else words
 
-    def _word_ids(self, words: Iterable[str]) -> list[int]:
+    def _checked(self, words: Iterable[str]) -> Iterable[str]:
         words = list(words)
         "".join(words)  # The quickest check that all are strings.
         if words:
             self._require_names()
-        find = self.index.get
-        return [find(word, -1) for word in self._refine(words)]
+        return self._refine(words)
 
     def _require_names(self) -> None:
         if not self.named:

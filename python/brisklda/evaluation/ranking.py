@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from numbers import Real
 
 import numpy as np
@@ -18,7 +18,11 @@ Score = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 def top_word_ids(
-    fitted: Fitted, n: int = 10, by: str = "probability", weight: float | None = None
+    fitted: Fitted,
+    n: int = 10,
+    by: str = "probability",
+    weight: float | None = None,
+    topics: Sequence[int] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each topic's best words and their scores, as two (K, min(n, V)) arrays.
 
@@ -26,25 +30,24 @@ def top_word_ids(
     """
     n = min(whole_number(n, "n", 1), fitted.n_words)
     score = _scorer(fitted, by, weight)
-    require_memory(12 * fitted.n_topics * n, f"the top {n:,} words of {fitted.n_topics:,} topics")
-    ids, scores = np.empty((fitted.n_topics, n), np.int32), np.empty((fitted.n_topics, n))
+    topics = range(fitted.n_topics) if topics is None else topics
+    require_memory(12 * len(topics) * n, f"the top {n:,} words of {len(topics):,} topics")
+    ids, scores = np.empty((len(topics), n), np.int32), np.empty((len(topics), n))
     table, eta, denominators = fitted.counts_by_topic, fitted.eta_by_word, fitted.denominators
     # Without tokens a word has its prior alone, so only these can reach a list that way.
-    spare = best_places(eta, n)
-    holder = np.full(fitted.n_words, -1, np.int32)
-    for k in range(fitted.n_topics):
+    spare = best_places(eta, n) if len(fitted.priors.eta) > 1 else np.arange(n)
+    for place, k in enumerate(topics):
         row = slice(table.indptr[k], table.indptr[k + 1])
         words, counts = table.indices[row], table.data[row]
         if len(words) < n or (by == "probability" and len(fitted.priors.eta) > 1):
-            holder[words] = k
-            extra = spare[holder[spare] != k]
+            extra = spare[~np.isin(spare, words, assume_unique=True)]
             words = np.concatenate([words, extra])
             counts = np.concatenate([counts, np.zeros_like(extra)])
         held = counts > 0
         values = score(words, (counts + eta[words]) / denominators[k], held)
         ranks = values if by == "probability" else np.where(held, values, -np.inf)
         best = best_places(ranks, n, words)
-        ids[k], scores[k] = words[best], values[best]
+        ids[place], scores[place] = words[best], values[best]
     return ids, scores
 
 

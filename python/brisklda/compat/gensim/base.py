@@ -21,7 +21,7 @@ from brisklda.compat.gensim import bags, saving
 from brisklda.compat.gensim.bags import Bag
 from brisklda.corpus import Corpus
 from brisklda.evaluation.coherence import coherence_of
-from brisklda.evaluation.ranking import best_places, top_word_ids
+from brisklda.evaluation.ranking import top_word_ids
 from brisklda.model import LDA
 from brisklda.storage.container import Path
 
@@ -134,13 +134,15 @@ class TopicModel(TransformationABC, BaseTopicModel):
 
     def get_topic_terms(self, topicid: int, topn: int | None = 10) -> list[tuple[int, Any]]:
         """A topic's likeliest words, as (word id, probability)."""
-        phi = self.native.topic_word_[topicid]
-        if (n := len(phi) if topn is None else min(topn, len(phi))) < 1:
-            return []
-        # Most words tie at the prior, and ties make selecting slow.
-        above = np.flatnonzero(phi > phi.min())
-        ids = above[best_places(phi[above], n)] if len(above) >= n else best_places(phi, n)
-        return list(zip(ids.tolist(), phi[ids].astype(self.dtype), strict=True))
+        return self._terms([range(self.num_topics)[topicid]], topn)[0]
+
+    def _terms(self, topics: list[int], topn: int | None) -> list[list[tuple[int, Any]]]:
+        if topn is not None and topn < 1:
+            return [[] for _ in topics]
+        with self.native.reading() as fitted:
+            ids, phi = top_word_ids(fitted, topn or self.num_terms, topics=topics)
+        rows = zip(ids.tolist(), phi.astype(self.dtype), strict=True)
+        return [list(zip(*row, strict=True)) for row in rows]
 
     def show_topic(self, topicid: int, topn: int = 10) -> list[tuple[str, Any]]:
         """A topic's likeliest words, as (word, probability)."""
