@@ -9,7 +9,19 @@ from bench.contenders import brisklda_model, brisklda_topics
 from bench.corpora import Split
 from bench.runs import Settings
 
-RUNGS = 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.25, 1.5, 2, 3  # of the peer's sweeps
+# Shares of the peer's sweeps.
+RUNGS = (
+    *(n / 40 for n in range(3, 12)),
+    *(n / 20 for n in range(6, 12)),
+    0.6,
+    0.7,
+    0.8,
+    1,
+    1.25,
+    1.5,
+    2,
+    3,
+)
 
 
 class Ladder:

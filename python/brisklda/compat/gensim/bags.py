@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -11,7 +11,8 @@ from gensim.interfaces import TransformedCorpus
 from scipy import sparse
 
 from brisklda.compat import weights
-from brisklda.corpus.stream import LIMIT
+from brisklda.corpus import Corpus
+from brisklda.corpus.stream import CHUNK_TOKENS, LIMIT
 
 Bag = Iterable[tuple[int, float]]
 
@@ -30,17 +31,9 @@ def matrix_of(corpus: Iterable[Bag], n_words: int | None) -> sparse.csr_matrix:
         raise TypeError("a corpus is bags of words; wrap a matrix in gensim.matutils.Sparse2Corpus")
     parts, lengths = [np.zeros((0, 2))], [0]
     for batch in batches(corpus):
-        try:
-            bags = [bag if isinstance(bag, list) else list(bag) for bag in batch]
-            pairs = list(chain.from_iterable(bags))
-            if pairs and (isinstance(pairs[0], str) or set(map(len, pairs)) != {2}):
-                raise ValueError
-            parts.append(np.fromiter(chain.from_iterable(pairs), np.float64).reshape(-1, 2))
-        except (TypeError, ValueError):
-            raise ValueError(
-                "each document must be a list of (word id, count) pairs, as from doc2bow"
-            ) from None
-        lengths += map(len, bags)
+        cells, sizes = _pairs_of(batch)
+        parts.append(cells)
+        lengths += sizes
     ids, values = np.concatenate(parts).T
     indptr, limit = np.cumsum(lengths), n_words or LIMIT
     if (bad := np.flatnonzero(~((ids >= 0) & (ids < limit) & (ids == np.rint(ids))))).size:
@@ -50,6 +43,35 @@ def matrix_of(corpus: Iterable[Bag], n_words: int | None) -> sparse.csr_matrix:
         )
     shape = len(indptr) - 1, n_words or int(ids.max(initial=0)) + 1
     return weights.tidied(sparse.csr_matrix((values.copy(), ids.astype(np.int32), indptr), shape))
+
+
+def _pairs_of(batch: list[Bag]) -> tuple[np.ndarray, list[int]]:
+    """Rows of (id, weight), and how many each document has."""
+    try:
+        bags = [bag if isinstance(bag, list) else list(bag) for bag in batch]
+        pairs = list(chain.from_iterable(bags))
+        if pairs and (isinstance(pairs[0], str) or set(map(len, pairs)) != {2}):
+            raise ValueError
+        cells = np.fromiter(chain.from_iterable(pairs), np.float64, 2 * len(pairs))
+    except (TypeError, ValueError):
+        raise ValueError(
+            "each document must be a list of (word id, count) pairs, as from doc2bow"
+        ) from None
+    return cells.reshape(-1, 2), list(map(len, bags))
+
+
+def plain_document(bag: Bag, vocabulary: Sequence[str]) -> Corpus | None:
+    """One list of known ids and small whole counts, without the cost of a matrix; else None."""
+    if not isinstance(bag, list) or not bag:
+        return None
+    cells = _pairs_of([bag])[0]
+    if not 0 <= cells.min() <= cells.max() < len(vocabulary):
+        return None
+    whole = cells.astype(np.int32)
+    if (whole != cells).any() or whole[:, 1].sum() > CHUNK_TOKENS:
+        return None
+    tokens = whole[:, 0].repeat(whole[:, 1])
+    return Corpus(tokens, np.array([0, len(tokens)]), vocabulary)
 
 
 def vocabulary_of(id2word: Any, n_words: int) -> list[str] | None:

@@ -156,8 +156,12 @@ class TopicModel(TransformationABC, BaseTopicModel):
         if 0 <= num_topics < self.num_topics:
             chosen.sort(key=alpha.__getitem__)
             del chosen[num_topics // 2 : len(chosen) - (num_topics + 1) // 2]
-        show = self.print_topic if formatted else self.show_topic
-        shown = [(k, show(k, num_words)) for k in chosen]
+        topics: list[Any] = [
+            [(self.id2word[w], p) for w, p in terms] for terms in self._terms(chosen, num_words)
+        ]
+        if formatted:
+            topics = [" + ".join(f'{p:.3f}*"{word}"' for word, p in topic) for topic in topics]
+        shown = list(zip(chosen, topics, strict=True))
         for k, words in shown if log else ():
             logger.info("topic #%i (%.3f): %s", k, alpha[k], words)
         return shown

@@ -176,7 +176,10 @@ ns_conf
         self, batch: list[Bag], least: float, least_share: float, per_word: bool
     ) -> list[Any]:
         documents = [list(bag) for bag in batch] if per_word else batch
-        theta = self.native.transform(self._documents(documents))
+        plain = None
+        if len(documents) == 1 and self.weight_scale == 1:
+            plain = bags.plain_document(documents[0], self.native.lexicon_.vocabulary)
+        theta = self.native.transform(plain or self._documents(documents))
         topics = [listed(row, least) for row in theta.astype(self.dtype)]
         if not per_word:
             return topics
