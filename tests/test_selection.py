@@ -27,9 +27,10 @@ def test_the_search_finds_a_planted_number_between_its_steps(n_topics):
     assert abs(select_topics(counts, random_state=0).best - n_topics) <= n_topics // 10
 
 
-def test_noise_gets_the_fewest_topics():
-    counts = np.random.default_rng(0).poisson(0.5, (400, 100))
-    assert select_topics(counts, [2, 5, 10], random_state=0).best == 2
+@pytest.mark.parametrize("seed", range(4))
+def test_noise_gets_the_fewest_topics(seed):
+    counts = np.random.default_rng(seed).poisson(0.5, (400, 100))
+    assert select_topics(counts, [2, 5, 10], random_state=seed).best == 2
 
 
 def test_a_recommendation_at_the_edge_says_so():

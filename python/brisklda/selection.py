@@ -23,7 +23,9 @@ FIELDS = np.dtype(
 LADDER = (5, 10, 20, 40, 80, 160)
 REFINEMENTS = 3
 SLACK = 0.05  # of the fall in log perplexity from one topic to the best candidate
-NOISE = 0.002  # in log perplexity: a smaller difference is never a reason for more topics
+# A smaller difference in log perplexity is never a reason for more topics. Chance alone makes
+# larger ones on few held-out tokens, in proportion to the inverse of their root.
+NOISE, TOKEN_NOISE = 0.002, 0.4
 SEARCH_TOKENS = 1_000_000  # to train on when there are no candidates
 HELD_OUT_TOKENS = 250_000
 FEWEST_DOCUMENTS = 200  # that either limit on tokens leaves
@@ -163,7 +165,8 @@ class _Trials:
     def best(self) -> int:
         logs = {n_topics: math.log(row[1]) for n_topics, row in self.rows.items()}
         least = min(logs.values())
-        enough = least + max(SLACK * (self.baseline - least), NOISE)
+        noise = max(NOISE, TOKEN_NOISE / math.sqrt(self.test.n_tokens))
+        enough = least + max(SLACK * (self.baseline - least), noise)
         return min(n_topics for n_topics, value in logs.items() if value <= enough)
 
 

@@ -47,5 +47,5 @@ def test_with_scratch_no_command_needs_memory_for_each_token(peaks):
 
 def test_no_command_needs_an_array_of_documents_by_topics(peaks, monkeypatch):
     monkeypatch.setattr("brisklda.fitted.CHUNK_CELLS", 10_000)
-    few, many = peaks(1000, 1, 200), peaks(5000, 1, 200)
-    assert (many - few < 2 * 4000 * 200).all()  # two bytes for each further cell
+    few, many = peaks(5000, 1, 200), peaks(10_000, 1, 200)  # enough to fill the report's excerpts
+    assert (many - few < 2 * 5000 * 200).all()  # two bytes for each further cell

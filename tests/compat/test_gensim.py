@@ -11,6 +11,7 @@ from gensim.models.callbacks import ConvergenceMetric, PerplexityMetric
 import brisklda
 from brisklda.compat import to_gensim
 from brisklda.compat.gensim import LdaMallet, LdaModel, LdaMulticore, malletmodel2ldamodel
+from brisklda.compat.gensim.packing import Packing
 
 WORDS = [f"w{i:02}" for i in range(58)] + ["葱", "鱼"]
 
@@ -280,3 +281,34 @@ def test_lda_mallet_drops_stop_words_as_the_wrapper_did(tmp_path):
         model.train([words.doc2bow(["of"])])
     for other in None, HashDictionary([["of", "oak"]], id_range=4):
         assert LdaMallet(None, corpus, 2, id2word=other, iterations=1).word_topics.sum() == 30
+
+
+@pytest.mark.parametrize(
+    "bag",
+    [[(3, 2), (1, 5), (3, 1)], [(2, 0)], [(2, 0), (9, 4.0)], [(2, 0.5), (7, 3)], [(5, 700)], []],
+)
+def test_a_document_alone_has_the_topics_that_it_has_in_a_corpus(model, corpus, bag):
+    assert model[bag] == list(model[[corpus[0], bag]])[1]
+
+
+@pytest.mark.parametrize("bag", [[(60, 1)], [(-1, 1)], [(1.5, 1)], [(1, -1)], [(1, float("nan"))]])
+def test_a_document_alone_is_checked_as_in_a_corpus(model, bag):
+    with pytest.raises((IndexError, ValueError), match="word id|weights must be"):
+        model[bag]
+
+
+@pytest.mark.parametrize("odd", ["w", "", "a\0b", "\ud800", 2**70, True, 0.5, None])
+def test_large_dictionaries_come_back_whole_whatever_they_hold(corpus, odd, tmp_path):
+    model = LdaModel(corpus[:20], 2)
+    model.words = {f"葱{i}": i - 5 for i in range(200)} | {odd: 7}
+    model.numbers = {i: str(i) for i in range(200)} | {200: odd}
+    model.save(tmp_path / "m")
+    again = LdaModel.load(tmp_path / "m")
+    assert repr((again.words, again.numbers)) == repr((model.words, model.numbers))
+
+
+def test_a_file_cannot_name_one_stretch_of_its_arrays_twice():
+    packing = Packing({"gensim.numbers": np.arange(5)})
+    assert packing.unpack(["numbers", 0, 5]) == [0, 1, 2, 3, 4]
+    with pytest.raises(ValueError, match="arrays"):
+        packing.unpack(["numbers", 0, 5])
