@@ -41,8 +41,8 @@ class Results:
             yield self._require_fitted()
 
     def _result(self, name: str) -> Any:
-        with self.reading() as fitted:
-            return getattr(fitted, name)
+        with self._guard.reading():
+            return getattr(self._require_fitted(), name)
 
     @property
     def topic_word_(self) -> np.ndarray:
