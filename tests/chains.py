@@ -6,8 +6,14 @@ from scipy import sparse
 from brisklda import Corpus, _core
 from brisklda.sampler.table import GRID, LISTS, make_table
 
-# (the frequency from which a word has a dense row, the fewest documents for the lane kernel)
-KERNELS = {"lanes": (GRID, 1), "dense": (GRID, 99), "sparse": (LISTS, 99), "mixed": (3, 99)}
+# (the frequency from which a word has a dense row, the fewest documents that fill the lanes)
+KERNELS = {
+    "lanes": (GRID, 1),
+    "few": (GRID, 99),
+    "dense": (1, 99),
+    "sparse": (LISTS, 99),
+    "mixed": (3, 99),
+}
 
 
 class RawChain:
@@ -18,7 +24,9 @@ class RawChain:
 
     def __init__(self, corpus, n_topics, alpha, eta, kernel, sequential=False, seed=0, base=None):
         dense_from, lanes_from = KERNELS[kernel]
-        self.corpus, self.kernel = corpus, kernel
+        self.corpus = corpus
+        in_floats = dense_from == GRID and n_topics <= _core.MAX_FLOAT_LANE_TOPICS
+        self.in_lanes = kernel == "lanes" or in_floats
         frequencies = corpus.word_counts() + (0 if base is None else base.sum(axis=1))
         counts = None if base is None else sparse.csr_matrix(base, dtype=np.int32)
         self.table = make_table(n_topics, frequencies, counts, dense_from)
@@ -35,7 +43,7 @@ class RawChain:
     def sweep(self, n=1, kind=_core.Pass.RESAMPLE):
         """The topics after `n` more sweeps."""
         self.core.run(kind, n * self.schedule.n_rounds, None)
-        assert (self.core.lane_tokens > 0) == (self.kernel == "lanes")
+        assert (self.core.lane_tokens > 0) == self.in_lanes
         return self.core.topics(0, len(self.corpus))
 
 

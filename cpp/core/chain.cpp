@@ -127,13 +127,17 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
 
 void Chain::sample_slice(const Round& round, const Slice& slice, int32_t longest_document,
                          Moves& moves, Worker& worker) const {
-  if (round.rows.low && (round.rows.n_topics <= kMaxFloatLaneTopics || round.weights.scales) &&
-      slice.size >= lanes_from_ && longest_document < 1 << 24) {
-    kernels_.sample_lanes(round, slice, moves);
-    for (int j = 0; j < slice.size; ++j) worker.lane_tokens += slice.documents[j].length;
-  } else {
-    kernels_.sample_rows(round, slice, moves);
+  const int n_topics = round.rows.n_topics;
+  const bool fills_lanes = slice.size >= lanes_from_;
+  Kernels::Sample kernel = kernels_.sample_rows;
+  if (round.rows.low && longest_document < 1 << 24) {
+    if (fills_lanes && round.weights.scales) kernel = kernels_.sample_integers;
+    if (n_topics <= kMaxFloatLaneTopics) kernel = kernels_.sample_floats;
+    if (fills_lanes && n_topics <= kMaxAcrossTopics) kernel = kernels_.sample_across;
   }
+  kernel(round, slice, moves);
+  if (kernel == kernels_.sample_rows) return;
+  for (int j = 0; j < slice.size; ++j) worker.lane_tokens += slice.documents[j].length;
 }
 
 // Too few documents to keep a core busy, each long enough to repay opening its segments.

@@ -30,7 +30,7 @@ enum class Pass {
 
 class Chain {
  public:
-  // The lane kernels take slices of at least `lanes_from` documents, where the table allows it.
+  // Kernels that pay for every lane, used or not, take slices of at least `lanes_from` documents.
   Chain(Table& table, const Schedule& schedule, const Assignments& assignments, uint64_t seed,
         int n_threads, int lanes_from);
 

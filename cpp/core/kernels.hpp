@@ -38,9 +38,9 @@ struct InferencePlan {
 struct Kernels {
   const char* name;
   size_t (*scratch_bytes)(int n_topics);
-  // Both append to `moves`, which has room for every token and kLine more.
-  void (*sample_lanes)(const Round&, const Slice&, Moves& moves);
-  void (*sample_rows)(const Round&, const Slice&, Moves& moves);
+  // Each appends to `moves`, which has room for every token and kLine more.
+  using Sample = void (*)(const Round&, const Slice&, Moves& moves);
+  Sample sample_across, sample_floats, sample_integers, sample_rows;
   // Applies the moves of the words that belong to `part`. `spare` holds 3 * (moves + 1) values.
   void (*merge)(const Rows&, const Moves* logs, size_t n_logs, int part, int n_parts, bool placing,
                 uint32_t* spare);

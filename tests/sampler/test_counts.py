@@ -24,7 +24,7 @@ def assert_recounted(model):
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("n_topics", [1, 5, 16, 33, 127, 128, 129, 257, 512])
+@pytest.mark.parametrize("n_topics", [1, 5, 16, 17, 24, 25, 33, 127, 128, 129, 257, 512])
 def test_each_kernel_keeps_the_table_equal_to_a_recount(kernel, n_topics):
     chain = RawChain(CORPUS, n_topics, 0.1, 0.05, kernel)
     for _ in range(3):
@@ -66,8 +66,8 @@ def test_a_cell_a_document_and_a_word_may_pass_65535(n_topics):
     assert_recounted(model)
 
 
-@pytest.mark.parametrize("kernel", ["lanes", "dense"])
-@pytest.mark.parametrize("n_topics", [3, 130])
+@pytest.mark.parametrize("kernel", ["lanes", "few"])
+@pytest.mark.parametrize("n_topics", [3, 30, 130])
 def test_a_grid_carries_between_the_halves_of_its_counts(kernel, n_topics):
     base = np.zeros((len(CORPUS.vocabulary), n_topics), np.int64)
     common = np.argsort(-CORPUS.word_counts())[:20]

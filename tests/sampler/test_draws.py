@@ -36,7 +36,8 @@ def test_each_kernel_follows_the_true_posterior_at_one_document_a_round(kernel, 
     ("kernel", "n_topics"),
     [
         *product(["sparse", "mixed"], [100, 300, 1000, 1400, 3000]),
-        *product(["lanes"], [129, 300, 512]),
+        *product(["lanes"], [24, 100, 129, 300, 512]),
+        ("few", 300),
     ],
 )
 def test_the_posterior_holds_among_many_topics(kernel, n_topics):
@@ -54,11 +55,13 @@ def test_the_posterior_holds_among_many_topics(kernel, n_topics):
 @pytest.mark.parametrize(
     ("kernel", "n_topics"),
     [
+        ("lanes", 22),
         ("lanes", 50),
         ("lanes", 128),
         ("lanes", 400),
         ("dense", 50),
         ("sparse", 90),
+        ("sparse", 200),
         ("sparse", 1100),
     ],
 )
@@ -91,12 +94,13 @@ def test_the_rounding_of_coefficients_leaves_no_bias(kernel):
 
 
 @pytest.mark.parametrize(
-    ("kernel", "n_topics"), [("lanes", 40), ("lanes", 300), ("dense", 40), ("sparse", 600)]
+    ("kernel", "n_topics"),
+    [("lanes", 23), ("lanes", 40), ("lanes", 300), ("dense", 40), ("sparse", 600)],
 )
 def test_overrelaxed_draws_keep_the_probabilities_and_leave_the_old_topic(kernel, n_topics):
     """Vast equal counts make p(k) proportional to alpha. No column holds half of it."""
     alpha, n_documents = np.full(n_topics, 1e-12), 4000
-    chosen = [1, 19, 37]
+    chosen = [1, 19, min(37, n_topics - 1)]
     alpha[chosen] = 0.4, 0.35, 0.25
     base = np.full((n_documents, n_topics), 50)
     corpus = corpus_of(np.arange(n_documents)[:, None], n_documents)
@@ -122,7 +126,7 @@ def chances_given_counts(document, base, alpha, eta, topics):
 
 @pytest.mark.parametrize("commonest", [9_000, 40_000, 300_000, 2 * 10**9])
 @pytest.mark.parametrize("largest_alpha", [1e-12, 1e3])
-@pytest.mark.parametrize(("kernel", "n_topics"), [("lanes", 9), ("lanes", 300), ("dense", 9)])
+@pytest.mark.parametrize(("kernel", "n_topics"), [("lanes", 19), ("lanes", 300), ("few", 9), ("few", 130)])
 def test_coarse_rounding_and_heavy_words_leave_no_bias(kernel, n_topics, largest_alpha, commonest):
     """Two topics that are never drawn set the scales, and leave the other three a few bits each.
 

@@ -11,13 +11,17 @@ namespace {
 constexpr int kBurst = 8;      // steps whose tokens are loaded and stored together
 constexpr int kLookAhead = 3;  // the most steps between asking for a row and weighing it
 
+// One entry of the log in each lane.
+struct Move {
+  Bits words, slots;
+};
+
 // Two bursts of tokens, by step and lane. A lane whose document has ended keeps its last word.
 class Bursts {
  public:
   struct alignas(4 * kWidth) Step {
     Rank words[kWidth];
     uint32_t old[kWidth], drawn[kWidth];
-    uint32_t random_bits[2][kWidth];
     uint32_t fresh;  // the lanes whose word is not the one before
   };
 
@@ -43,7 +47,7 @@ class Bursts {
   }
 
   BRISKLDA_INLINE Bits bits(size_t i, int draw) const {
-    return load<Bits>(at(i).random_bits[draw]);
+    return random_bits(key_low_, key_high_, splat<Bits>(uint32_t(i)), draw);
   }
 
   void read(const Round& round, int first) {
@@ -53,7 +57,6 @@ class Bursts {
     load_across([&](int lane) { return documents[lane].words + from(lane); }, low);
     load_across([&](int lane) { return documents[lane].words + from(lane) + 4; }, high);
     load_across([&](int lane) { return documents[lane].topics + from(lane); }, pairs);
-    const Bits key_low = key_low_, key_high = key_high_;
     const Ints left = lengths_ - first, placed = round.placing ? Ints{} : left;
     const Ints no_topic = splat<Ints>(no_topic_);
     Ints previous = first ? load<Ints>(at(first - 1).words) : Ints{};
@@ -63,17 +66,28 @@ class Bursts {
       const Ints word = left > i ? (i < 4 ? low[i % 4] : high[i % 4]) : previous;
       store(steps[i].words, word);
       store(steps[i].old, placed > i ? (pairs[i / 2] >> i % 2 * 16) & 0xFFFF : no_topic);
-      const Bits place = splat<Bits>(uint32_t(first)) + i;
-      store(steps[i].random_bits[0], random_bits(key_low, key_high, place, 0));
-      store(steps[i].random_bits[1], random_bits(key_low, key_high, place, 1));
       steps[i].fresh = lane_bits(word != previous);
       previous = word;
     }
     if (first == 0) steps[0].fresh = (1u << kWidth) - 1;
   }
 
+  // Runs step(i) for each place in the documents, once the first burst has been read.
+  // move_of(i, words, old topics, drawn topics) is what the log gets.
+  template <class Take, class MoveOf>
+  BRISKLDA_INLINE void run(const Round& round, Take step, MoveOf move_of, Moves& moves) {
+    const int longest = documents[0].length;
+    for (int first = 0; first < longest; first += kBurst) {
+      read(round, first + kBurst);
+      for (int i = first, last = smaller(first + kBurst, longest); i < last; ++i) step(i);
+      write(first, move_of, moves);
+    }
+  }
+
+ private:
   // Logs a burst's moves, and gives its topics back to the documents.
-  void write(int first, Moves& log) const {
+  template <class MoveOf>
+  BRISKLDA_INLINE void write(int first, MoveOf move_of, Moves& log) const {
     Bits topics[kBurst];
     Moves moves = log;
     const Ints left = lengths_ - first;
@@ -81,8 +95,8 @@ class Bursts {
 #pragma GCC unroll 8
     for (int i = 0; i < kBurst; ++i) {
       const Bits from = load<Bits>(steps[i].old), to = topics[i] = load<Bits>(steps[i].drawn);
-      append(moves, load<Bits>(steps[i].words), from | to << 16,
-             lane_bits((from != to) & (left > i)));
+      const Move move = move_of(first + i, load<Bits>(steps[i].words), from, to);
+      append(moves, move.words, move.slots, lane_bits((from != to) & (left > i)));
     }
     log = moves;
     Ints pairs[4];
@@ -101,7 +115,6 @@ class Bursts {
     }
   }
 
- private:
   // Kernels look ahead of the last token, but draw nothing there.
   void read_nothing(int first) {
     const Bits previous = load<Bits>(at(first - 1).words);

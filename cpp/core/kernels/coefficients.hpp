@@ -37,22 +37,45 @@ void weigh_topics(int n_topics, const Weights& weights, Short* bounds, double* b
   }
 }
 
+// Room for one value a topic, the padding topic K, and the reach of vector loads.
+constexpr size_t padded(int n_topics) { return (n_topics / kGroup + 2) * kGroup + 2 * kLine; }
+
+// Up to a block of topics an array lies in place, which spares loading its address.
+template <class T, bool kManyBlocks>
+struct ByTopic {
+  alignas(64) T values[padded(kBlockTopics)];
+  void take_room(char*&, int) {}
+  BRISKLDA_INLINE operator T*() { return values; }
+  BRISKLDA_INLINE operator const T*() const { return values; }
+};
+
+template <class T>
+struct ByTopic<T, true> {
+  T* values;
+  void take_room(char*& room, int n_topics) {
+    values = reinterpret_cast<T*>(room);
+    room += padded(n_topics) * sizeof(T);
+  }
+  BRISKLDA_INLINE operator T*() const { return values; }
+};
+
+template <bool kManyBlocks>
 struct Coefficients {
-  Short* bounds;     // c[k], rounded up
-  float* elsewhere;  // n_k + sum(eta), less this document
-  int32_t* counts;   // n_dk
-  double block_masses[kMaxBlocks];
-  uint64_t used_lines[kMaxBlocks];
+  ByTopic<Short, kManyBlocks> bounds;     // c[k], rounded up
+  ByTopic<float, kManyBlocks> elsewhere;  // n_k + sum(eta), less this document
+  ByTopic<int32_t, kManyBlocks> counts;   // n_dk
+  double mass;                            // the sum of the bounds
+  double block_masses[kManyBlocks ? kMaxBlocks : 1];
+  uint64_t used_lines[kManyBlocks ? kMaxBlocks : 1];
 
   // Those of an empty document, which is also how close() leaves them.
   void reset(const Round& round) {
     for (int k = 0; k < round.rows.n_topics; k += kLine) restore_line(round.weights, k);
   }
 
-  // Returns the sum of the bounds.
-  double open(const Round& round, const Document& document) {
+  void open(const Round& round, const Document& document) {
     if (document.whole) {
-      std::memcpy(counts, document.whole->present, round.rows.n_topics * sizeof *counts);
+      std::memcpy(counts, document.whole->present, round.rows.n_topics * sizeof(int32_t));
     } else if (!round.placing) {
       int32_t* n_dk = counts;
       const Topic* topics = document.topics;
@@ -60,16 +83,15 @@ struct Coefficients {
       for (int i = 0, length = document.length; i < length; ++i) ++n_dk[topics[i]];
     }
     mark_lines(round, document, !round.placing);
-    double mass = 0;
+    mass = 0;
     for (int block = 0; block < blocks_of(round.rows.n_topics); ++block) {
       block_masses[block] = round.weights.block_masses[block];
       if (used_lines[block]) {
         block_masses[block] +=
-            open_block(round, block, document.whole ? document.whole->frozen : counts);
+            open_block(round, block, document.whole ? document.whole->frozen : +counts);
       }
       mass += block_masses[block];
     }
-    return mass;
   }
 
   BRISKLDA_INLINE float exact(const float* alpha, size_t k) const {
@@ -77,14 +99,19 @@ struct Coefficients {
     return (n_dk + alpha[k]) / (elsewhere[k] + n_dk);
   }
 
-  // Moves a token of topic k in (+1) or out (-1). Returns the new bound << 16 | the old one.
-  template <bool kManyBlocks>
-  BRISKLDA_INLINE uint32_t add(const float* alpha, size_t k, int change) {
-    counts[k] += change;
-    const Short before = bounds[k], after = round_up(exact(alpha, k));
-    bounds[k] = after;
-    if (kManyBlocks) block_masses[k / kBlockTopics] += double{to_float(after)} - to_float(before);
-    return uint32_t{after} << 16 | before;
+  // Moves a token of topic k in (+1) or out (-1), and returns its bound. Doubles hold sums of
+  // shorts exactly.
+  BRISKLDA_INLINE float add(const float* alpha, size_t k, int change) {
+    // Lane 0 is after the move, and lane 1 before it.
+    const Quad<int32_t> n = counts[k] + Quad<int32_t>{change};
+    counts[k] = n[0];
+    const Quad<float> n_dk = __builtin_convertvector(n, Quad<float>);
+    const Quad<float> bound = round_up((n_dk + alpha[k]) / (elsewhere[k] + n_dk));
+    bounds[k] = ((Quad<uint32_t>)bound)[0] >> 16;
+    const double gain = double{bound[0]} - bound[1];
+    mass += gain;
+    if (kManyBlocks) block_masses[k / kBlockTopics] += gain;
+    return bound[0];
   }
 
   void close(const Round& round, const Document& document) {

@@ -1,4 +1,5 @@
-// A document as the row kernel samples it, 16 tokens at a time.
+// A document as the row kernel samples it: its coefficients, and a copy of its present word's row
+// with the document's own moves in it.
 #pragma once
 
 #include "coefficients.hpp"
@@ -8,145 +9,97 @@
 namespace brisklda {
 namespace {
 
-constexpr int kCursors = 8;
+constexpr int kCursors = kWidth < 8 ? kWidth : 8;  // more would not fit the first-level cache
 
-// Room for one entry a topic, the padding topic K, and the reach of vector loads.
-constexpr size_t padded(int n_topics) { return (n_topics / kGroup + 1) * kGroup + kLine; }
+// A sparse row is read in pieces of two vectors, or of a line if that is more.
+constexpr size_t kPiece = 2 * kWidth > kLine ? 2 * kWidth : kLine;
 
+template <bool kManyBlocks>
 struct alignas(64) Cursor {
-  Line columns;  // the present token's weights, added down their columns
+  // By slot. Past the row's last line they hold what earlier rows left.
+  ByTopic<Topic, kManyBlocks> topics;
+  ByTopic<float, kManyBlocks> n_kw;
+  ByTopic<float, kManyBlocks> weights;  // c[k] * (n_kw + eta)
 
-  // By token.
-  const uint32_t* rows[kLine];  // the table's list if any, or `row` where the word repeats
-  uint32_t frozen_lengths[kLine], lengths[kLine];
-  float etas[kLine], bucket_etas[kLine];
-  int32_t old[kLine];
-  uint32_t old_slots[kLine], slots[kLine];
-
-  uint32_t* row;  // a copy of the present word's row, with this document's moves in it
-  float* sums;
-  float* row_c;   // c[k] for each slot of a sparse row
-  Topic* topics;  // of the present tokens
-  size_t n_tokens, n_dense;
-  int32_t first;
+  Coefficients<kManyBlocks> c;
   uint64_t stamp;
-  Document document;
-  Coefficients c;
+  char spacing[kManyBlocks ? 1 : 4 * 64];  // keeps the cursors' slots in different cache sets
 
-  double open(const Round& round, int number, const Document& opened);
-  BRISKLDA_INLINE void read_tokens(const Round& round, int32_t from);
-  BRISKLDA_INLINE void log_moves(Moves& moves) const;
-  BRISKLDA_INLINE int slot_of(size_t i, int topic, const uint32_t* padding);
-
-  BRISKLDA_INLINE float uniform(size_t i, uint32_t draw) const {
-    return brisklda::uniform(document.key, first + i, draw);
+  static size_t bytes_beside(int n_topics) {
+    return kManyBlocks * (2 * sizeof(uint16_t) + 4 * sizeof(float)) * padded(n_topics);
   }
 
-  // A slot by the rounded coefficients, whose sum is `mass`; or -1 for the second bucket.
-  BRISKLDA_INLINE int propose(size_t i, uint32_t draw, float mass) const {
-    const float rest = bucket_etas[i] * mass;
-    return draw_from(columns, sums, lengths[i], uniform(i, draw), uniform(i, draw + 1), rest).index;
+  void open(const Round& round, const Document& document, char* room) {
+    if (stamp != round.stamp) {
+      const auto place = [&](auto&... arrays) {
+        (arrays.take_room(room, round.rows.n_topics), ...);
+      };
+      place(topics, n_kw, weights, c.bounds, c.elsewhere, c.counts);
+      c.reset(round);
+      stamp = round.stamp;
+    }
+    c.open(round, document);
   }
 
-  // Rounding adds under 1 / kShortSteps to a coefficient, so only that share of proposals can be
-  // rejected. The bits that a uniform leaves over say which.
-  template <class U>
-  static BRISKLDA_INLINE auto is_checked(U bits) {
-    return bits % kShortSteps == 0;
+  // Reads the piece of a sparse row that starts at slot `first`.
+  template <int kGroups>
+  BRISKLDA_INLINE void read_piece(const uint32_t* row, size_t first, size_t length) {
+    static constexpr uint32_t kNoEntries[kLine] = {};
+#pragma GCC unroll 2
+    for (size_t p = 0; p < kPiece; p += 2 * kWidth) {
+      const size_t slot = first + p;
+      const uint32_t* second = row + slot + kWidth;
+      if (kWidth == kLine) second = either(slot + kLine < length, second, +kNoEntries);
+      const Bits a = load<Bits>(row + slot), b = load<Bits>(second);
+      const Pair found = look_up_shorts<kGroups>(c.bounds, row + slot, second);
+      const Pair counts{to_floats(a & 0xFFFF), to_floats(b & 0xFFFF)};
+      store_topics(topics + slot, a, b);
+      store(n_kw + slot, counts.first);
+      store(n_kw + slot + kWidth, counts.second);
+      store(weights + slot, found.first * counts.first);
+      store(weights + slot + kWidth, found.second * counts.second);
+    }
   }
-  BRISKLDA_INLINE bool is_checked(size_t i, uint32_t draw) const {
-    return is_checked(random_bits<uint32_t>(document.key, document.key >> 32, first + i, draw));
+
+  BRISKLDA_INLINE void read_dense(const Rows& rows, Rank word, float eta) {
+    const auto copy = [this, eta](size_t k, Ints counts) {
+      store_halves(topics + k, (Bits)lane_numbers() + uint32_t(k));
+      store(n_kw + k, to_floats(counts));
+      store(weights + k, load_shorts(c.bounds + k) * (to_floats(counts) + eta));
+    };
+    if (rows.low) return read_grid_row(rows, word, copy);
+    const uint32_t* row = list_of(rows, word);
+    for (int k = 0; k < rows.stride; k += kWidth) copy(k, load<Ints>(row + k));
+  }
+
+  // The slot that holds a topic, or a number from `length` on if the row has none.
+  BRISKLDA_INLINE size_t find(Topic topic, const uint32_t& length) const {
+    for (size_t first = 0;; first += kFewSlots) {
+      const size_t slot = first_match(topics + first, topic);
+      if (__builtin_expect(slot < kFewSlots, 1) || first + kFewSlots >= length) return first + slot;
+    }
+  }
+
+  // The topic's slot in a sparse row, which grows at its end if need be.
+  size_t slot_of(Topic topic, uint32_t& length) {
+    if (const size_t slot = find(topic, length); slot < length) return slot;
+    if (length % kLine == 0) store_line(weights + length, Line{});
+    topics[length] = topic;
+    n_kw[length] = 0;
+    return length++;
+  }
+
+  // The column of a topic that has been taken out. Without weight, it is in the second bucket.
+  BRISKLDA_INLINE int column_of(size_t slot) const {
+    return either<int>(weights[slot] > 0, slot % kLine, kLine);
+  }
+
+  // Moves a token in (+1) or out (-1).
+  BRISKLDA_INLINE void add(const float* alpha, size_t topic, size_t slot, int change, float eta) {
+    const float bound = c.add(alpha, topic, change);
+    weights[slot] = bound * ((n_kw[slot] += change) + eta);
   }
 };
-
-size_t scratch_bytes(int n_topics) {
-  return kCursors * (sizeof(Cursor) + 6 * sizeof(float) * padded(n_topics));
-}
-
-double Cursor::open(const Round& round, int number, const Document& opened) {
-  if (stamp != round.stamp) {
-    const size_t size = padded(round.rows.n_topics);
-    float* arrays = reinterpret_cast<float*>(round.scratch + kCursors * sizeof(Cursor));
-    arrays += number * 6 * size;
-    c.elsewhere = arrays;
-    c.counts = reinterpret_cast<int32_t*>(arrays + size);
-    row = reinterpret_cast<uint32_t*>(arrays + 2 * size);
-    sums = arrays + 3 * size;
-    c.bounds = reinterpret_cast<Short*>(arrays + 4 * size);
-    row_c = arrays + 5 * size;
-    c.reset(round);
-    stamp = round.stamp;
-  }
-  document = opened;
-  return c.open(round, document);
-}
-
-BRISKLDA_INLINE void Cursor::read_tokens(const Round& round, int32_t from) {
-  const Rank* words = document.words + from;
-  const Rows table = round.rows;
-  const size_t n = smaller(kLine, document.length - from);
-  Rank previous = from ? words[-1] : ~Rank{0};
-  const uint32_t carried = lengths[kLine - 1];
-  const uint32_t* copy = row;
-  first = from;
-  topics = document.topics + from;
-  n_tokens = n;
-  for (size_t i = 0; table.low && i < n; ++i) {
-    const uint16_t* cells = low_row(table, words[i]);
-    __builtin_prefetch(cells);
-    __builtin_prefetch(cells + table.stride - 1);
-    rows[i] = either<const uint32_t*>(words[i] == previous, copy, nullptr);
-    lengths[i] = frozen_lengths[i] = table.n_topics;
-    previous = words[i];
-  }
-  for (size_t i = 0; !table.low && i < n; ++i) {
-    const Listed frozen = table.listed[words[i]];
-    const uint32_t* cells = table.cells + size_t{frozen.line} * kLine;
-    __builtin_prefetch(cells);
-    __builtin_prefetch(cells + frozen.length - 1);
-    __builtin_prefetch(cells + frozen.length / 3);
-    __builtin_prefetch(cells + frozen.length - frozen.length / 3);
-    rows[i] = either<const uint32_t*>(words[i] == previous, copy, cells);
-    lengths[i] = frozen_lengths[i] = frozen.length;
-    previous = words[i];
-  }
-  if (rows[0] == row && carried != lengths[0]) {
-    for (size_t i = 0; i < n && rows[i] == row; ++i) lengths[i] = carried;
-  }
-  uint32_t dense = 0;
-  for (int i = 0; i < kLine; i += kWidth) {
-    const Ints word = lane_numbers() + i < int(n) ? load<Ints>(words + i) : int(previous);
-    const Floats eta = etas_of(round.weights, word);
-    dense |= lane_bits(word < int(table.n_dense)) << i;
-    store(etas + i, eta);
-    store(bucket_etas + i, word < int(table.n_dense) ? 0 : eta);
-    store(old + i, round.placing ? splat<Bits>(uint32_t{kNoTopic}) : load_halves(topics + i));
-  }
-  n_dense = __builtin_popcount(dense);  // they come first
-}
-
-BRISKLDA_INLINE void Cursor::log_moves(Moves& moves) const {
-  for (int i = 0; i < int(n_tokens); i += kWidth) {
-    const Ints from = load<Ints>(old_slots + i), to = load<Ints>(slots + i);
-    const Ints is_new = to >= load<Ints>(frozen_lengths + i);
-    const Bits words = load<Bits>(document.words + first + i) | ((Bits)is_new & kNewEntry);
-    const Bits target = is_new ? load_halves(topics + i) : (Bits)to;
-    const uint32_t moved = ~equal_bits(from, to) & ((1u << smaller<int>(kWidth, n_tokens - i)) - 1);
-    append(moves, words, (Bits)from | target << 16, moved);
-  }
-}
-
-// The topic's slot in the copy of a sparse row, which grows at its end if need be.
-BRISKLDA_INLINE int Cursor::slot_of(size_t i, int topic, const uint32_t* padding) {
-  const int length = lengths[i];
-  if (const int slot = find_topic(row, length, topic); slot >= 0) return slot;
-  if (length % kLine == 0) std::memcpy(row + length, padding, kLine * sizeof *row);
-  row[length] = uint32_t(topic) << 16;
-  do {
-    lengths[i] = length + 1;
-  } while (++i < n_tokens && rows[i] == row);
-  return length;
-}
 
 }  // namespace
 }  // namespace brisklda

@@ -34,7 +34,7 @@ constexpr Floats kNothing = -Floats{};
 
 // Adds weight_at(i), a vector at a time, down the columns. Leaves the running column sums in
 // `sums`, and returns their last line. Takes one line even when n is 0.
-template <int kColumns = kLine, class Weight>
+template <class Weight>
 BRISKLDA_INLINE Line add_down_columns(size_t n, float* sums, Weight weight_at) {
   Line columns;
   for (Floats& part : columns.part) part = kNothing;
@@ -42,7 +42,7 @@ BRISKLDA_INLINE Line add_down_columns(size_t n, float* sums, Weight weight_at) {
 #pragma GCC unroll 16
   do {
 #pragma GCC unroll 4
-    for (int p = 0; p < kColumns / kWidth; ++p, i += kWidth) {
+    for (int p = 0; p < kParts; ++p, i += kWidth) {
       columns.part[p] += weight_at(i);
       store(sums + i, columns.part[p]);
     }
@@ -50,38 +50,34 @@ BRISKLDA_INLINE Line add_down_columns(size_t n, float* sums, Weight weight_at) {
   return columns;
 }
 
-// The same, two vectors at a time. Where those are two lines, the last may be one of zeros.
-constexpr size_t kPairedStep = 2 * kWidth > kLine ? 2 * kWidth : kLine;
-
-template <class Weight>
-BRISKLDA_INLINE Line add_pairs_down_columns(size_t n, float* sums, Weight weights_at) {
-  Line columns{};
-  size_t i = 0;
-  do {
-    for (size_t p = 0; p < kPairedStep / kWidth; p += 2, i += 2 * kWidth) {
-      const Pair weights = weights_at(i);
-      store(sums + i, columns.part[p % kParts] += weights.first);
-      store(sums + i + kWidth, columns.part[(p + 1) % kParts] += weights.second);
-    }
-  } while (i < n);
-  return columns;
+// Where overrelaxed draws fall: half way round from a point in the column that holds the old topic,
+// which spans from `lower` to `upper`. That keeps each column's probability, and leaves the old one
+// as often as it can (Suwa 2023). part_of(x) is a uniform share of x.
+template <class V, class Part>
+BRISKLDA_INLINE V opposite(V lower, V upper, V total, Part part_of) {
+  const V target = lower + part_of(upper - lower) + total / 2;
+  return target - (target < total ? V{} : total);
 }
 
-// Where overrelaxed draws fall: half way round from a point in the column that holds the old topic.
-// That keeps each column's probability, and leaves the old one as often as it can (Suwa 2023).
-// part_of(x) is a uniform share of x. Column kColumns lies between the last sum and the total.
+// Where a draw falls in each lane. Given `old_columns`, it is overrelaxed; column kColumns lies
+// between the last sum and the total.
 template <class V, size_t kColumns, class Part>
-BRISKLDA_INLINE V opposite(Ints old_column, const V (&running)[kColumns], V total, Part part_of) {
+BRISKLDA_INLINE V targets_among(const V (&running)[kColumns], V total, Part part_of,
+                                const Ints* old_columns) {
+  if (!old_columns) return part_of(total);
   V lower{}, upper = running[0];
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (size_t j = 0; j < kColumns; ++j) {
-    const Ints is_past = old_column > int(j);
+    const Ints is_past = *old_columns > int(j);
     lower = is_past ? running[j] : lower;
     upper = is_past ? (j + 1 < kColumns ? running[(j + 1) % kColumns] : total) : upper;
   }
-  const V target = lower + part_of(upper - lower) + total / 2;
-  return target < total ? target : target - total;
+  return opposite(lower, upper, total, part_of);
 }
+
+// Where a line is one vector, draws are faster one by one than in lanes. Their results are the
+// same.
+constexpr bool kDrawsTogether = kParts > 1;
 
 // The first level of several draws, one in each lane.
 struct Columns {
@@ -91,82 +87,65 @@ struct Columns {
 };
 
 // columns_of(lane) is the line of a lane's column sums. Their running sums never fall, so a column
-// without weight is never drawn. `rest` is the weight of one more, numbered kColumns.
-// Given `old_columns`, the draws are overrelaxed.
-template <int kColumns, bool kHasRest = false, class Address>
+// without weight is never drawn.
+template <class Address>
 BRISKLDA_INLINE void draw_columns(Address columns_of, Floats u_column, Floats u_line,
-                                  Columns& drawn, const Ints* old_columns = nullptr,
-                                  Floats rest = kNothing) {
-  Floats own[kColumns], running[kColumns];
+                                  const Ints* old_columns, Columns& drawn) {
+  Floats own[kLine], running[kLine];
 #pragma GCC unroll 4
-  for (int first = 0; first < kColumns; first += 4) {
+  for (int first = 0; first < kLine; first += 4) {
     Ints four[4];
     load_across([&](int lane) { return columns_of(lane) + first; }, four);
 #pragma GCC unroll 4
     for (int j = 0; j < 4; ++j) running[first + j] = own[first + j] = (Floats)four[j];
   }
 #pragma GCC unroll 4
-  for (int half = 1; half < kColumns; half *= 2) {  // as running_sums does
+  for (int half = 1; half < kLine; half *= 2) {  // as running_sums does
 #pragma GCC unroll 16
-    for (int j = 0; j < kColumns; ++j) {
+    for (int j = 0; j < kLine; ++j) {
       if (j & half) running[j] += running[j / half * half - 1];
     }
   }
-  const Floats total = running[kColumns - 1] + rest;
   const auto part_of = [&](Floats weight) { return u_column * weight; };
-  const Floats target =
-      old_columns ? opposite(*old_columns, running, total, part_of) : part_of(total);
+  const Floats total = running[kLine - 1];
+  const Floats target = targets_among(running, total, part_of, old_columns);
   Ints column{};
-  Floats weight = own[0];
-#pragma GCC unroll 16
-  for (int j = 1; j < kColumns; ++j) {
-    const Ints passed = running[j - 1] <= target;
-    column -= passed;
-    weight = passed ? own[j] : weight;
+#pragma GCC unroll 4
+  for (int half = kLine / 2; half > 0; half /= 2) {  // keeps the half that holds the target
+    const Ints passed = running[half - 1] <= target;
+    column = passed ? column + half : column;
+#pragma GCC unroll 8
+    for (int j = 0; j < half; ++j) {
+      running[j] = passed ? running[half + j] : running[j];
+      own[j] = passed ? own[half + j] : own[j];
+    }
   }
-  if (kHasRest) column -= running[kColumns - 1] <= target;
   store(drawn.numbers, column);
-  store(drawn.targets, u_line * weight);
+  store(drawn.targets, u_line * own[0]);
   store(drawn.totals, total);
   keep_in_memory(drawn);
 }
 
-// Halves a column of `n_lines` until at most `most` are left, and returns the first of those.
-template <size_t kColumns>
-BRISKLDA_INLINE size_t narrow_column(const float* sums, size_t first, size_t& n_lines, size_t most,
-                                     uint32_t target) {
-  for (; n_lines > most; n_lines -= n_lines / 2) {
-    const size_t upper = first + n_lines / 2 * kColumns;
-    first = either(target < load<uint32_t>(sums + upper - kColumns), first, upper);
-  }
-  return first;
-}
-
-// The index drawn within a column of kSize / kColumns lines.
-template <size_t kColumns, size_t kSize>
+// The index drawn within a column of kLines lines.
+template <size_t kLines>
 BRISKLDA_INLINE size_t find_in_short_column(const float* sums, size_t column, uint32_t target) {
-  size_t n_lines = kSize / kColumns;
-  const size_t found = narrow_column<kColumns>(sums, column, n_lines, 7, target);
-  size_t line = n_lines - 1;
-#pragma GCC unroll 16
-  for (size_t i = 0; i + 1 < n_lines; ++i)
-    line -= target < load<uint32_t>(sums + found + i * kColumns);
-  return found + line * kColumns;
-}
-
-// The same for n weights in lines of 16. `sums` is read for at least kFewLines lines.
-constexpr size_t kFewLines = 4;
-
-BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column, uint32_t target) {
-  const auto passes = [&](size_t i) { return target < load<uint32_t>(sums + i); };
-  size_t n_lines = (n + kLine - 1) / kLine;
-  column = narrow_column<kLine>(sums, column, n_lines, kFewLines, target);
-  // What lies past the last line does not matter, as that line passes first.
-  uint32_t passed = 1;
+  size_t line = kLines - 1;
 #pragma GCC unroll 8
-  for (size_t line = kFewLines - 1; line-- > 0;) passed += passed + passes(column + line * kLine);
-  return column + lowest_bit(passed) * kLine;
+  for (size_t i = 0; i + 1 < kLines; ++i)
+    line -= target < load<uint32_t>(sums + column + i * kLine);
+  return column + line * kLine;
 }
+
+// The same for n weights in all. It halves the column until one line is left.
+BRISKLDA_INLINE size_t find_in_column(const float* sums, size_t n, size_t column, uint32_t target) {
+  for (size_t n_lines = (n + kLine - 1) / kLine; n_lines > 1; n_lines -= n_lines / 2) {
+    const size_t upper = column + n_lines / 2 * kLine;
+    column = either(target < load<uint32_t>(sums + upper - kLine), column, upper);
+  }
+  return column;
+}
+
+constexpr int kPlain = -1;  // in place of an old column: the draw is not overrelaxed
 
 struct Drawn {
   int index;  // -1 for the rest
@@ -174,27 +153,37 @@ struct Drawn {
 };
 
 // One draw by itself, with the result that it has in a lane. With few lines, searching every column
-// is faster than waiting to learn which.
+// is faster than waiting to learn which. `rest` is the weight of one more column, numbered kLine.
 BRISKLDA_INLINE Drawn draw_from(const Line& columns, const float* sums, size_t n, float u_column,
-                                float u_line, float rest = -0.0f) {
+                                float u_line, int old_column = kPlain, float rest = -0.0f) {
   const bool is_short = n <= 8 * kLine;
-  uint32_t found[kLine], passed = 1u << kLine;
+  uint32_t found[kLine + 1], passed = 1u << kLine;
   const Line running = running_sums(columns);
-  const float total = running.part[kParts - 1][kWidth - 1] + rest;
+  const Floats total = splat<Floats>(running.part[kParts - 1][kWidth - 1]) + rest;
+  const auto part_of = [&](auto weight) { return u_column * weight; };
+  Floats target = part_of(total);
+  if (__builtin_expect(old_column != kPlain, 0)) {
+    float edges[kLine + 2];
+    edges[0] = 0, edges[kLine + 1] = total[0];
+    store_line(edges + 1, running);
+    target = opposite(splat<Floats>(edges[old_column]), splat<Floats>(edges[old_column + 1]), total,
+                      part_of);
+  }
 #pragma GCC unroll 4
   for (int p = 0; p < kParts; ++p) {
     const Floats targets = u_line * columns.part[p];
-    Ints lines{};
+    Ints indices = lane_numbers() + p * kWidth;
     for (size_t i = 0; is_short && i + kLine < n; i += kLine) {
-      lines -= load<Floats>(sums + i + p * kWidth) <= targets;
+      const Ints next = lane_numbers() + int(i + kLine + p * kWidth);
+      indices = load<Floats>(sums + i + p * kWidth) <= targets ? next : indices;
     }
-    store(found + p * kWidth,
-          is_short ? lines * kLine + lane_numbers() + p * kWidth : (Ints)targets);
-    passed |= greater_bits(running.part[p], splat<Floats>(u_column * total)) << p * kWidth;
+    store(found + p * kWidth, is_short ? indices : (Ints)targets);
+    passed |= greater_bits(running.part[p], target) << p * kWidth;
   }
   const size_t column = __builtin_ctz(passed);
-  if (__builtin_expect(column == kLine, 0)) return {-1, total};
-  return {int(is_short ? found[column] : find_in_column(sums, n, column, found[column])), total};
+  found[kLine] = -1;
+  if (is_short || column == kLine) return {int(found[column]), total[0]};
+  return {int(find_in_column(sums, n, column, found[column])), total[0]};
 }
 
 int draw(const float* weights, int n, float u_column, float u_line, float* sums) {

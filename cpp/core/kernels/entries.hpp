@@ -24,6 +24,10 @@ BRISKLDA_INLINE const uint16_t* high_row(const Rows& rows, size_t word) {
   return word < rows.n_wide ? rows.high + word * rows.stride : nullptr;
 }
 
+BRISKLDA_INLINE uint32_t* list_of(const Rows& rows, Rank word) {
+  return rows.cells + size_t{rows.listed[word].line} * kLine;
+}
+
 // Calls visit(k, counts) for each vector of a grid's row: of its first kSize counts, if that is
 // set.
 template <size_t kSize = 0, class Visit>
@@ -51,21 +55,45 @@ BRISKLDA_INLINE int find_topic(const uint32_t* row, int length, int topic) {
   return -1;
 }
 
-// Takes one off the topic's count in two vectors of sparse entries, and says which lane had it.
-BRISKLDA_INLINE uint32_t decrement_topic(Bits& first, Bits& second, Ints topic) {
+// The topics of two vectors of sparse entries.
+BRISKLDA_INLINE void store_topics(Topic* to, Bits first, Bits second) {
 #ifdef __AVX512F__
-  const auto decrement = [&](Bits& entries) {
-    const __mmask16 own = _mm512_cmpeq_epi32_mask((__m512i)(entries >> 16), (__m512i)topic);
-    entries = (Bits)_mm512_mask_mov_epi32((__m512i)entries, own, (__m512i)(entries - 1));
-    return own;
-  };
-  return _mm512_kunpackw(decrement(second), decrement(first));
+  const Ints odd = lane_numbers() * 0x40004 + 0x30001;
+  store(to, _mm512_permutex2var_epi16((__m512i)first, (__m512i)odd, (__m512i)second));
 #else
-  const Ints in_first = (Ints)(first >> 16) == topic, in_second = (Ints)(second >> 16) == topic;
-  first += (Bits)in_first;
-  second += (Bits)in_second;
-  return lane_bits(in_first) | lane_bits(in_second) << kWidth;
+  store_halves(to, first >> 16);
+  store_halves(to + kWidth, second >> 16);
 #endif
+}
+
+// A bit for each of 32 topics, set where it is this one.
+BRISKLDA_INLINE uint32_t matches(const Topic* topics, Topic topic) {
+  [[maybe_unused]] const auto equal = [&](int i) { return load<Packed>(topics + i) == topic; };
+#if defined(__AVX512F__)
+  return _mm512_cmpeq_epi16_mask(load<__m512i>(topics), _mm512_set1_epi16(topic));
+#elif defined(__AVX2__)
+  const __m256i bytes = _mm256_packs_epi16((__m256i)equal(0), (__m256i)equal(16));
+  return _mm256_movemask_epi8(_mm256_permute4x64_epi64(bytes, 0xD8));
+#else
+  const Packed bits{1, 2, 4, 8, 16, 32, 64, 128};
+  const Packed lower = ((Packed)equal(0) & bits) | ((Packed)equal(8) & bits << 8);
+  const Packed upper = ((Packed)equal(16) & bits) | ((Packed)equal(24) & bits << 8);
+  const auto joined = [](Packed v) {
+    const uint64_t four = ((Longs)v)[0] | ((Longs)v)[1], two = four | four >> 32;
+    return uint32_t{uint16_t(two | two >> 16)};
+  };
+  return joined(lower) | joined(upper) << 16;
+#endif
+}
+
+// Most sparse rows fit this many slots. Going through them all beats learning where a row ends.
+constexpr size_t kFewSlots = 96;
+
+// Where the topic first is among kFewSlots, or kFewSlots.
+BRISKLDA_INLINE size_t first_match(const Topic* topics, Topic topic) {
+  const uint64_t near = matches(topics, topic) | uint64_t{matches(topics + 32, topic)} << 32;
+  const uint32_t first = lowest_bit(near), beyond = lowest_bit(matches(topics + 64, topic));
+  return first + (beyond & -(first / 64));
 }
 
 // Logs the lanes that `chosen` names. Writes up to a whole vector past them.

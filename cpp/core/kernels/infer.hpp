@@ -70,7 +70,7 @@ class QueryLane {
   BRISKLDA_INLINE void draw(int32_t i, const Columns& columns, int lane) {
     const uint32_t column = columns.numbers[lane], target = columns.targets[lane];
     if constexpr (kLines > 0) {
-      query_.topics[i] = find_in_short_column<kLine, kLines * kLine>(sums_, column, target);
+      query_.topics[i] = find_in_short_column<kLines>(sums_, column, target);
     } else {
       query_.topics[i] = find_in_column(sums_, size_, column, target);
     }
@@ -112,7 +112,7 @@ class QueryLane {
     };
     if (rows.low) return read_grid_row(rows, word, weigh);
     const bool dense = word < rows.n_dense;
-    const uint32_t* row = rows.cells + size_t{rows.listed[word].line} * kLine;
+    const uint32_t* row = list_of(rows, word);
     for (int k = 0; k < size_; k += kWidth) weigh(k, dense ? load<Ints>(row + k) : Ints{});
     for (uint32_t slot = 0; !dense && slot < rows.listed[word].length; ++slot) {
       const uint32_t k = row[slot] >> 16;
@@ -141,17 +141,18 @@ void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* l
     for (int32_t i = 0, active = n_queries; active > 0; ++i) {
       if (i % kLine == 0) uniforms.fill(key, i);
       const float u_column = uniforms.column[i % kLine], u_line = uniforms.line[i % kLine];
-      if (active == 1) {
-        const float total = lanes->draw_alone<kLines>(i, first, u_column, u_line);
-        if (sampling) lanes->add_probabilities<kLines>(total);
+      const bool together = kDrawsTogether && active > 1;
+      for (int j = 0; j < active && !together; ++j) {
+        const float total = lanes[j].draw_alone<kLines>(i, first, u_column, u_line);
+        if (sampling) lanes[j].add_probabilities<kLines>(total);
       }
-      for (int base = 0; base < active && active > 1; base += kWidth) {
+      for (int base = 0; base < active && together; base += kWidth) {
         QueryLane* set = lanes + base;
         const int n = smaller(kWidth, active - base);
         for (int j = 0; j < n; ++j) store_line(lines[j], set[j].weigh<kLines>(i, first));
         Columns columns;
-        draw_columns<kLine>([&](int j) { return lines[j]; }, splat<Floats>(u_column),
-                            splat<Floats>(u_line), columns);
+        draw_columns([&](int j) { return lines[j]; }, splat<Floats>(u_column),
+                     splat<Floats>(u_line), nullptr, columns);
         for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
         for (int j = 0; j < n && sampling; ++j) set[j].add_probabilities<kLines>(columns.totals[j]);
       }

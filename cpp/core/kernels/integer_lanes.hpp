@@ -15,7 +15,6 @@
 namespace brisklda {
 namespace {
 
-constexpr int kEight = 8;               // blocks, and pairs in a line
 constexpr int kLayer = kEight * kLine;  // topics: a line of each block
 
 // The first levels of several draws, one in each lane.
@@ -48,9 +47,10 @@ BRISKLDA_INLINE Choice choose_among_eight(Address weights_of, Target target_in) 
   return choice;
 }
 
-template <int kLayers>
-class IntegerLanes : public Lanes<kLayers * kLayer> {
-  static constexpr int kSize = kLayers * kLayer;
+// kSize is the number of topics, rounded up to whole layers.
+template <int kSize>
+class IntegerLanes : public Lanes<kSize> {
+  static constexpr int kLayers = kSize / kLayer;
   using Base = Lanes<kSize>;
 
  public:
@@ -58,8 +58,8 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
       : Base(round, documents, n_documents, round.rows.stride) {
     for (int j = 0; j < kWidth; ++j) {
       Lane& lane = lanes_[j];
-      for (size_t k = size_; k < Base::kRoom; k += 2 * kWidth) {
-        for (uint16_t* array : {lane.c, lane.row, lane.low_bits}) store(array + k, Packed{});
+      for (size_t k = size_; k < Base::kRoom; k += kWidth) {
+        for (uint16_t* array : {lane.c, lane.row, lane.low_bits}) store(array + k, Halves{});
       }
       for (int pair = 0; pair < kEight; ++pair) lane.sums[pair] = 0;
       scale_document(j);
@@ -70,8 +70,7 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
 
   BRISKLDA_INLINE void step(size_t i) {
     const uint32_t unsettled = choose_blocks(i);
-    prefetch(i + 1);
-    choose_columns();
+    choose_columns(i);
     find_topics(i);
     for_lanes(unsettled, [&](size_t j) { tokens_.at(i).drawn[j] = settle(j, i); });
     store(step_.present, tokens_.present(i) ? 1.0f : Floats{});
@@ -88,11 +87,12 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
   using Base::tokens_;
 
   struct alignas(64) Lane {
-    uint16_t c[Base::kRoom], row[Base::kRoom];  // scaled, and zero past the topics
-    uint32_t blocks[kEight];                    // the sums of c * row
-    uint32_t sums[(kLayers + 1) * kEight];      // down the chosen block's columns, from 0
-    float scale;                                // of c
-    uint16_t low_bits[Base::kRoom];             // what shifting a heavy word's counts dropped
+    alignas(64) uint16_t c[Base::kRoom];    // scaled, and zero past the topics
+    alignas(64) uint16_t row[Base::kRoom];  // scaled
+    uint32_t blocks[kEight];                // the sums of c * row
+    uint32_t sums[(kLayers + 1) * kEight];  // down the chosen block's columns, from 0
+    float scale;                            // of c
+    uint16_t low_bits[Base::kRoom];         // what shifting a heavy word's counts dropped
   };
 
   // Returns the lanes whose draws fall in what the rounding left out.
@@ -107,7 +107,7 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
       };
       const Ints old_blocks = (Ints)(load<Bits>(tokens_.at(i).old) / kLine % kEight);
       const Ints target =
-          round_.overrelaxed ? opposite(old_blocks, running, total, part_of) : part_of(total);
+          targets_among(running, total, part_of, round_.overrelaxed ? &old_blocks : nullptr);
       store(step_.totals, total);
       unsettled = target >= sum;
       return target;
@@ -119,17 +119,19 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
     return lane_bits(unsettled);
   }
 
-  BRISKLDA_INLINE void choose_columns() {
-#pragma GCC unroll 8
+  BRISKLDA_INLINE void choose_columns(size_t i) {
+    const Rank* ahead = tokens_.at(i + 2).words;
+#pragma GCC unroll 16
     for (int j = 0; j < kWidth; ++j) {
       Lane& lane = lanes_[j];
       const size_t first = step_.firsts[j];
-      for (int pair = 0; pair < kEight; pair += kWidth) {
-        Ints sums{};
+      prefetch(ahead[j]);  // here, as requests that come all at once stall
+      for (int pair = 0; pair < kEight; pair += kNarrowWidth) {
+        NarrowInts sums{};
 #pragma GCC unroll 8
         for (int layer = 0; layer < kLayers; ++layer) {
           const size_t k = first + layer * kLayer + 2 * pair;
-          sums += paired_products(load<Packed>(lane.c + k), load<Packed>(lane.row + k));
+          sums += paired_products(load<NarrowInts>(lane.c + k), load<NarrowInts>(lane.row + k));
           store(lane.sums + (layer + 1) * kEight + pair, sums);
         }
       }
@@ -145,7 +147,7 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
 
   BRISKLDA_INLINE void find_topics(size_t i) {
     uint32_t* drawn = tokens_.at(i).drawn;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int j = 0; j < kWidth; ++j) {
       const Lane& lane = lanes_[j];
       const uint32_t target = step_.targets[j], *sums = lane.sums + step_.columns[j];
@@ -181,13 +183,10 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
     return draw_from(columns, sums, size_, uniform(key, i, 1), uniform(key, i, 2)).index;
   }
 
-  BRISKLDA_INLINE void prefetch(size_t i) {
-    const Bursts::Step& next = tokens_.at(i);
-    for_lanes(next.fresh, [&](size_t j) __attribute__((always_inline)) {
-      const uint16_t* row = low_row(round_.rows, next.words[j]);
-      __builtin_prefetch(round_.weights.scales + next.words[j]);
-      for_topics<2 * kLine>([&](size_t k) { __builtin_prefetch(row + k); });
-    });
+  BRISKLDA_INLINE void prefetch(Rank word) const {
+    const uint16_t* row = low_row(round_.rows, word);
+    __builtin_prefetch(round_.weights.scales + word);
+    for_topics<2 * kLine>([&](size_t k) { __builtin_prefetch(row + k); });
   }
 
   BRISKLDA_INLINE void take_out(size_t i) {
@@ -202,7 +201,7 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
       weigh(lanes_[j], row, unit, word.eta);
     });
     keep_in_memory(masses_);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int j = 0; j < kWidth; ++j) add(j, next.old[j], -1, -units_[j]);
     for_lanes(heavy_, [&](size_t j) { add_to_heavy_row(j, next.words[j], next.old[j], -1); });
   }
@@ -210,7 +209,7 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
   BRISKLDA_INLINE void put_back(size_t i) {
     const Bursts::Step& step = tokens_.at(i);
     keep_in_memory(masses_);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int j = 0; j < kWidth; ++j) {
       add(j, step.drawn[j], step_.present[j], step_.carried[j]);
     }
@@ -248,17 +247,13 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
   BRISKLDA_INLINE void weigh(Lane& lane, const uint16_t* counts, uint16_t unit,
                              uint16_t eta) const {
     const Packed units = splat<Packed>(unit), etas = splat<Packed>(eta);
-    Ints blocks[kEight] = {};
-    for_topics<kLine>([&](size_t line) __attribute__((always_inline)) {
-      for (size_t k = line; k < line + kLine; k += 2 * kWidth) {
-        const Packed row = load<Packed>(counts + k) * units + etas;
-        store(lane.row + k, row);
-        blocks[line / kLine % kEight] += paired_products(load<Packed>(lane.c + k), row);
-      }
+    Ints layer[kLayer / (2 * kWidth)] = {};
+    for_topics<2 * kWidth>([&](size_t k) __attribute__((always_inline)) {
+      const Packed row = load<Packed>(counts + k) * units + etas;
+      store(lane.row + k, row);
+      layer[k % kLayer / (2 * kWidth)] += paired_products(load<Ints>(lane.c + k), (Ints)row);
     });
-    for (int first = 0; first < kEight; first += kWidth) {
-      store(lane.blocks + first, sums_across(blocks + first));
-    }
+    add_up_eights(layer, lane.blocks);
   }
 
   // A heavy word's counts are scaled by a shift. Returns them, in the lane's row.
@@ -302,11 +297,10 @@ class IntegerLanes : public Lanes<kLayers * kLayer> {
     for (int l = 0; l < kWidth; ++l) largest = most[l] > largest ? most[l] : largest;
     const float scale = lane.scale = kMaxScaled / 2 / largest;
     Ints masses{};
-    for (size_t k = 0; k < size_; k += 2 * kWidth) {
-      const Ints first = truncated(load<Floats>(c + k) * scale);
-      const Ints second = truncated(load<Floats>(c + k + kWidth) * scale);
-      masses += first + second;
-      store(lane.c + k, narrowed(first, second));
+    for (size_t k = 0; k < size_; k += kWidth) {
+      const Ints scaled = truncated(load<Floats>(c + k) * scale);
+      masses += scaled;
+      store_halves(lane.c + k, (Bits)scaled);
     }
     masses_[j] = 0;
     for (int l = 0; l < kWidth; ++l) masses_[j] += masses[l];

@@ -1,55 +1,53 @@
 // Compiled once per instruction set, which BRISKLDA_ISA names.
+#include <new>
+
+#include "across.hpp"
+#include "float_lanes.hpp"
 #include "infer.hpp"
+#include "integer_lanes.hpp"
 #include "merge.hpp"
 #include "rows.hpp"
-#ifndef __AVX512F__
-#include "float_lanes.hpp"
-#include "integer_lanes.hpp"
-#endif
 
 #define BRISKLDA_QUOTED(name) #name
 #define BRISKLDA_NAME(name) BRISKLDA_QUOTED(name)
 
 namespace brisklda::isa {
 
-#ifdef __AVX512F__
-// The counts of sixteen lanes would not fit the first-level cache.
-extern const Kernels avx2;
-static void sample_lanes(const Round& round, const Slice& slice, Moves& moves) {
-  avx2.sample_lanes(round, slice, moves);
-}
-#else
+// A lane kernel lives in the scratch space, as the largest would not fit some threads' stacks.
+constexpr size_t kLaneBytes = sizeof(IntegerLanes<kMaxLaneTopics>);
+
 template <class Kernel>
 __attribute__((noinline)) static void sample_with(const Round& round, const Slice& slice,
                                                   Moves& moves) {
+  static_assert(sizeof(Kernel) <= kLaneBytes);
   for (int first = 0; first < slice.size; first += kWidth) {
-    Kernel kernel(round, slice.documents + first, smaller(kWidth, slice.size - first));
+    const int n = smaller(kWidth, slice.size - first);
+    Kernel& kernel = *new (round.scratch) Kernel(round, slice.documents + first, n);
     kernel.sample(kernel, moves);
   }
 }
 
-// Finds the smallest kernel with room for the topics.
-template <int kSize = kLaneColumns>
+// Finds the smallest of a kernel's sizes with room for the topics.
+template <template <int> class Kernel, int kSize, int kStep, int kLargest>
 static void sample_lanes(const Round& round, const Slice& slice, Moves& moves) {
-  if constexpr (kSize < kMaxLaneTopics) {
-    constexpr int kNext =
-        kSize < kMaxFloatLaneTopics ? kSize + kLaneColumns : kSize / kLayer * kLayer + kLayer;
-    if (round.rows.n_topics > kSize) return sample_lanes<kNext>(round, slice, moves);
+  if constexpr (kSize < kLargest) {
+    if (round.rows.n_topics > kSize) {
+      return sample_lanes<Kernel, kSize + kStep, kStep, kLargest>(round, slice, moves);
+    }
   }
-  if constexpr (kSize <= kMaxFloatLaneTopics) {
-    sample_with<FloatLanes<kSize> >(round, slice, moves);
-  } else {
-    sample_with<IntegerLanes<kSize / kLayer> >(round, slice, moves);
-  }
+  sample_with<Kernel<kSize>>(round, slice, moves);
 }
-#endif
 
 extern const Kernels BRISKLDA_ISA;
 constinit const Kernels BRISKLDA_ISA{
     BRISKLDA_NAME(BRISKLDA_ISA),
-    scratch_bytes,
-    sample_lanes,
-    sample_rows,
+    [](int n_topics) { return kLaneBytes + row_scratch_bytes(n_topics); },
+    sample_lanes<Across, 4, 4, kMaxAcrossTopics>,
+    sample_lanes<FloatLanes, kWidth, kWidth, kMaxFloatLaneTopics>,
+    sample_lanes<IntegerLanes, 2 * kLayer, kLayer, kMaxLaneTopics>,
+    [](const Round& round, const Slice& slice, Moves& moves) {
+      sample_rows(round, slice, round.scratch + kLaneBytes, moves);
+    },
     merge,
     weigh_topics,
     inference_bytes,

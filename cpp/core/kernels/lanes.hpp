@@ -1,4 +1,4 @@
-// What the two lane kernels share. Documents take each step together, one in each vector lane.
+// What the lane kernels share. Documents take each step together, one in each vector lane.
 //
 //   p(z = k)  is proportional to  c[k] * (n_kw + eta_w)
 //   c[k] = (n_dk + alpha_k) / (n_k + sum(eta))
@@ -19,17 +19,17 @@ class Lanes {
  public:
   static constexpr int kRoom = kSize + kLine;
 
-  // Runs kernel.step(i) for each place in the documents, which follows taking the first tokens out.
+  // Runs kernel.step(i) for each place in the documents, and then kernel.finish().
   template <class Kernel>
   BRISKLDA_INLINE void sample(Kernel& kernel, Moves& moves) {
-    const int longest = tokens_.documents[0].length;
-    for (int first = 0; first < longest; first += kBurst) {
-      tokens_.read(round_, first + kBurst);
-      for (int i = first, last = smaller(first + kBurst, longest); i < last; ++i) kernel.step(i);
-      tokens_.write(first, moves);
-    }
+    tokens_.run(
+        round_, [&](size_t i) __attribute__((always_inline)) { kernel.step(i); },
+        [](size_t, Bits words, Bits from, Bits to) { return Move{words, from | to << 16}; }, moves);
+    kernel.finish();
     close_topics();
   }
+
+  void finish() {}
 
  protected:
   // `size` is the number of topics, rounded up to whole vectors.
@@ -55,7 +55,6 @@ class Lanes {
   const size_t size_;
   Bursts tokens_;
 
- private:
   struct alignas(64) Counts {
     float in_document[kRoom];  // n_dk
     float elsewhere[kRoom];    // n_k + sum(eta), less this document

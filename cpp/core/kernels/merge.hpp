@@ -90,7 +90,7 @@ class ListMerger {
     const Moves moves = batch.moves;
     for (int i = 0; i < moves.size; ++i) {
       const uint32_t word = moves.words[i], slots = moves.slots[i];
-      uint32_t* row = batch.rows[i] = row_of(word & ~kNewEntry);
+      uint32_t* row = batch.rows[i] = list_of(rows_, word & ~kNewEntry);
       const uint32_t to = slots >> 16 & (word / kNewEntry - 1);
       __builtin_prefetch(row + (kPlacing ? to : slots & 0xFFFF), 1);
       __builtin_prefetch(row + to, 1);
@@ -127,18 +127,14 @@ class ListMerger {
   }
 
  private:
-  BRISKLDA_INLINE uint32_t* row_of(Rank word) const {
-    return rows_.cells + size_t{rows_.listed[word].line} * kLine;
-  }
-
   BRISKLDA_INLINE void claim(Rank word) const {
     __builtin_prefetch(rows_.listed + word, 1);
-    __builtin_prefetch(row_of(word), 1);
-    __builtin_prefetch(row_of(word) + rows_.listed[word].length, 1);
+    __builtin_prefetch(list_of(rows_, word), 1);
+    __builtin_prefetch(list_of(rows_, word) + rows_.listed[word].length, 1);
   }
 
   BRISKLDA_INLINE void drop_empty_entries(Rank word) const {
-    uint32_t* row = row_of(word);
+    uint32_t* row = list_of(rows_, word);
     const int length = rows_.listed[word].length;
     const Bits padding = splat<Bits>(uint32_t(rows_.n_topics) << 16);
     int kept = 0;
@@ -155,7 +151,7 @@ class ListMerger {
 
   // Inserts in topic order, or counts up where an earlier move of this round already did.
   BRISKLDA_INLINE void add_entry(Rank word, uint32_t topic) const {
-    uint32_t* row = row_of(word);
+    uint32_t* row = list_of(rows_, word);
     const int length = rows_.listed[word].length;
     if (const int slot = find_topic(row, length, topic); slot >= 0) {
       ++row[slot];

@@ -5,189 +5,210 @@
 // One draw is a long chain of dependent steps, so several documents take each step in turn.
 #pragma once
 
-#include <initializer_list>
-
+#include "bursts.hpp"
 #include "cursor.hpp"
 
 namespace brisklda {
 namespace {
 
-template <bool kManyBlocks>
+template <int kGroups, bool kManyBlocks>
 class RowSampler {
+  using Cursor = brisklda::Cursor<kManyBlocks>;
+
  public:
-  RowSampler(const Round& round, const Document* documents, int n_documents)
-      : round_(round),
-        cursors_(reinterpret_cast<Cursor*>(round.scratch)),
-        end_(cursors_ + n_documents) {
-    for (int j = 0; j < n_documents; ++j) {
-      masses_[j] = cursors_[j].open(round, j, documents[j]);
-      key_low_[j] = documents[j].key;
-      key_high_[j] = documents[j].key >> 32;
-    }
-    for (uint32_t& entry : padding_) entry = uint32_t(round.rows.n_topics) << 16;
+  static size_t scratch_bytes(int n_topics) {
+    return padded(n_topics) * sizeof(float) +
+           kCursors * (sizeof(Cursor) + Cursor::bytes_beside(n_topics));
   }
 
-  template <int kGroups>
-  void sample(Moves& moves) {
-    const float* alpha = round_.weights.alpha;
-    for (int32_t first = 0; end_ > cursors_; first += kLine) {
-      Cursor* end = end_;
-      for (Cursor* at = cursors_; at < end; ++at) at->read_tokens(round_, first);
-      for (size_t i = 0; i < kLine; ++i) {
-        while (end > cursors_ && end[-1].n_tokens == i) --end;
-        if (end == cursors_) break;
-        if (!round_.placing) {
-          uint32_t* change = taken_out_;
-          for (Cursor* at = cursors_; at < end; ++at)
-            *change++ = at->c.add<kManyBlocks>(alpha, at->old[i], -1);
-        }
-        float* bucket_eta = bucket_etas_;
-        for (Cursor* at = cursors_; at < end; ++at) {
-          *bucket_eta++ = at->bucket_etas[i];
-          at->rows[i] == at->row ? weigh<kGroups, true>(*at, i) : weigh<kGroups, false>(*at, i);
-        }
-        update_masses();
-        if (end == cursors_ + 1) {
-          draw_alone(*cursors_, i);
-        } else {
-          for (int base = 0; base < end - cursors_; base += kWidth) draw_slots(base, end, first, i);
-        }
-        uint32_t* change = put_back_;
-        for (Cursor* at = cursors_; at < end; ++at) *change++ = put_back(*at, i, alpha);
-      }
-      for (Cursor* at = cursors_; at < end_; ++at) at->log_moves(moves);
-      while (end_ > cursors_ && end_[-1].document.length - first <= kLine) {
-        --end_;
-        end_->c.close(round_, end_->document);
-      }
+  RowSampler(const Round& round, const Document* documents, int n_documents, char* scratch)
+      : round_(round),
+        sums_(reinterpret_cast<float*>(scratch)),
+        cursors_(reinterpret_cast<Cursor*>(sums_ + padded(round.rows.n_topics))),
+        n_documents_(n_documents),
+        tokens_(documents, n_documents, kNoTopic) {
+    char* room = reinterpret_cast<char*>(cursors_ + kCursors);
+    for (int j = 0; j < n_documents; ++j, room += Cursor::bytes_beside(round.rows.n_topics)) {
+      cursors_[j].open(round, documents[j], room);
     }
+    tokens_.read(round, 0);
+    find_rows(0);
+    find_rows(1);
+  }
+
+  __attribute__((noinline)) void sample(Moves& moves) {
+    size_t n = n_documents_;
+    tokens_.run(
+        round_,
+        [&](size_t i) __attribute__((always_inline)) {
+          while (tokens_.documents[n - 1].length <= int(i)) --n;
+          n == 1 ? step(i, 1) : step(i, n);  // without its loops, a lone document is faster
+        },
+        [&](size_t i, Bits words, Bits, Bits topics) __attribute__((always_inline)) {
+          const Slots& slots = slots_at(i);
+          const Ints is_new = load<Ints>(slots.drawn) >= load<Ints>(slots.frozen_lengths);
+          const Bits to = is_new ? topics : load<Bits>(slots.drawn);
+          return Move{words | ((Bits)is_new & kNewEntry), load<Bits>(slots.old) | to << 16};
+        },
+        moves);
+    for (int j = 0; j < n_documents_; ++j) cursors_[j].c.close(round_, tokens_.documents[j]);
   }
 
  private:
-  // Copies the word's row with the token taken out, and adds up its weights. Where the word
-  // repeats, all but the old topic's coefficients are already beside the row.
-  template <int kGroups, bool kRepeats>
-  BRISKLDA_INLINE void weigh(Cursor& at, size_t i) const {
-    const uint32_t* row = at.rows[i];
-    const Short* c = at.c.bounds;
-    const Ints old = splat<Ints>(at.old[i]);
-    uint32_t* copy = at.row;
-    float* sums = at.sums;
-    const size_t length = at.lengths[i];
-    if (i < at.n_dense) {
-      if (!row) {
-        read_grid_row(round_.rows, at.document.words[at.first + i],
-                      [=](size_t k, Ints n_kw) { store(copy + k, n_kw); });
-        row = copy;
-      }
-      const float eta = at.etas[i];
-      Ints topics = lane_numbers();
-      at.old_slots[i] = at.old[i];
-      at.columns = add_down_columns(length, sums, [&](size_t k) {
-        Ints n_kw = load<Ints>(row + k);
-        n_kw = topics == old ? n_kw - 1 : n_kw;
-        topics += kWidth;
-        store(copy + k, n_kw);
-        return load_shorts(c + k) * (to_floats(n_kw) + eta);
+  struct alignas(64) Slots {
+    uint32_t old[kWidth], drawn[kWidth], frozen_lengths[kWidth];
+    const uint32_t* rows[kCursors];
+  };
+  BRISKLDA_INLINE Slots& slots_at(size_t i) { return slots_[i % (2 * kBurst)]; }
+
+  // The first n documents have a token at place i.
+  BRISKLDA_INLINE void step(size_t i, size_t n) {
+    const Bits bits = tokens_.bits(i, 0);
+    store(u_columns_, to_uniforms(bits));
+    store(u_lines_, to_uniforms(tokens_.bits(i, 1)));
+    const uint32_t checked = lane_bits(is_checked(bits)), dense = read_rows(i, n);
+    if (!round_.placing) take_out(i, n, dense);
+    const uint32_t smoothed =
+        round_.overrelaxed ? propose_all(i, n, true) : propose_all(i, n, false);
+    find_rows(i + 2);
+    uint32_t* drawn = slots_at(i).drawn;
+    for_lanes(smoothed | (checked & ((1u << n) - 1)),
+              [&](size_t j) { drawn[j] = settle(j, i, drawn[j]); });
+    put_back(i, n);
+  }
+
+  BRISKLDA_INLINE void take_out(size_t i, size_t n, uint32_t dense) {
+    const float* alpha = round_.weights.alpha;
+    const uint32_t* topics = tokens_.at(i).old;
+    uint32_t* slots = slots_at(i).old;
+    Cursor* at = cursors_;
+    for (size_t j = 0; j < n; ++j, ++at) {
+      const size_t topic = topics[j], slot = dense >> j & 1 ? topic : at->find(topic, lengths_[j]);
+      slots[j] = slot;
+      at->add(alpha, topic, slot, -1, row_etas_[j]);
+    }
+  }
+
+  // Returns the lanes that drew the second bucket.
+  BRISKLDA_INLINE uint32_t propose_all(size_t i, size_t n, bool overrelaxed) {
+    Slots& slots = slots_at(i);
+    const Cursor* at = cursors_;
+    uint32_t smoothed = 0;
+    for (size_t j = 0; j < n; ++j, ++at) {
+      const int old_column = overrelaxed ? at->column_of(slots.old[j]) : kPlain;
+      slots.drawn[j] = propose(*at, j, u_columns_[j], u_lines_[j], old_column);
+      smoothed |= slots.drawn[j] >> 31 << j;
+    }
+    return smoothed;
+  }
+
+  BRISKLDA_INLINE void put_back(size_t i, size_t n) {
+    const float* alpha = round_.weights.alpha;
+    const uint32_t* slots = slots_at(i).drawn;
+    uint32_t* topics = tokens_.at(i).drawn;
+    Cursor* at = cursors_;
+    for (size_t j = 0; j < n; ++j, ++at) {
+      const size_t slot = slots[j], topic = topics[j] = at->topics[slot];
+      at->add(alpha, topic, slot, +1, row_etas_[j]);
+    }
+  }
+
+  BRISKLDA_INLINE void find_rows(size_t i) {
+    const Rows& rows = round_.rows;
+    const Rank* words = tokens_.at(i).words;
+    Slots& slots = slots_at(i);
+    if (rows.low) return store(slots.frozen_lengths, splat<Ints>(rows.n_topics));
+#pragma GCC unroll 16
+    for (size_t j = 0; j < kCursors; ++j) {
+      const uint32_t* row = slots.rows[j] = list_of(rows, words[j]);
+      const size_t length = slots.frozen_lengths[j] = rows.listed[words[j]].length;
+      __builtin_prefetch(row);
+      __builtin_prefetch(row + length / 2);
+      __builtin_prefetch(row + (length | kLine));
+    }
+  }
+
+  // Gives the cursors whose word has changed its row.
+  BRISKLDA_INLINE uint32_t read_rows(size_t i, size_t n) {
+    const Bursts::Step& tokens = tokens_.at(i);
+    const Slots& slots = slots_at(i);
+    const Ints words = load<Ints>(tokens.words), is_dense = words < int(round_.rows.n_dense);
+    const Floats etas = etas_of(round_.weights, words);
+    store(row_etas_, is_dense ? etas : 0);
+    store(bucket_etas_, is_dense ? 0 : etas);
+    store(lengths_, in_lanes(tokens.fresh, load<Ints>(slots.frozen_lengths), load<Ints>(lengths_)));
+    const uint32_t fresh = tokens.fresh & ((1u << n) - 1), dense = lane_bits(is_dense);
+    for_lanes(fresh & dense, [&](size_t j) {
+      cursors_[j].read_dense(round_.rows, tokens.words[j], row_etas_[j]);
+    });
+    read_sparse_rows(slots, fresh & ~dense);
+    return dense;
+  }
+
+  // The later pieces of all the rows share a loop, as no predictor can learn where each row ends.
+  BRISKLDA_INLINE void read_sparse_rows(const Slots& slots, uint32_t lanes) {
+    Cursor* const cursors = cursors_;
+    const auto read = [&](size_t j, size_t first) __attribute__((always_inline)) {
+      cursors[j].template read_piece<kGroups>(slots.rows[j], first, slots.frozen_lengths[j]);
+    };
+    for_lanes(lanes, [&](size_t j) __attribute__((always_inline)) {
+      for (size_t slot = kPiece; slot < kFewSlots; slot += kWidth)
+        store(cursors[j].weights + slot, Floats{});
+      read(j, 0);
+    });
+    const Ints lengths = load<Ints>(slots.frozen_lengths);
+    const auto reaching = [&](size_t slot) { return lanes & lane_bits(lengths > int(slot)); };
+    constexpr int kAtOnce = 32 / kCursors;
+    for (size_t first = kPiece; reaching(first); first += kAtOnce * kPiece) {
+      uint32_t pieces = 0;
+#pragma GCC unroll 8
+      for (int piece = 0; piece < kAtOnce; ++piece)
+        pieces |= reaching(first + piece * kPiece) << piece * kCursors;
+      for_lanes(pieces, [&](size_t bit) __attribute__((always_inline)) {
+        read(bit % kCursors, first + bit / kCursors * kPiece);
       });
-      return;
     }
-    uint32_t old_slot = kNoTopic;
-    float* row_c = at.row_c;
-    const Floats old_c =
-        splat<Floats>(kRepeats ? to_float(c[smaller(at.old[i], round_.rows.n_topics)]) : 0);
-    at.columns = add_pairs_down_columns(length, sums, [&](size_t slot) {
-      const uint32_t* next = row + slot + kWidth;
-      if (kWidth == kLine) next = either(slot + kLine < length, next, +padding_);
-      Bits first = load<Bits>(row + slot), second = load<Bits>(next);
-      const auto recalled = [&](Bits entries, size_t from) {
-        return (Ints)(entries >> 16) == old ? old_c : load<Floats>(row_c + from);
-      };
-      const Pair weights = kRepeats ? Pair{recalled(first, slot), recalled(second, slot + kWidth)}
-                                    : look_up_shorts<kGroups>(c, row + slot, next);
-      store(row_c + slot, weights.first);
-      store(row_c + slot + kWidth, weights.second);
-      const uint32_t own = decrement_topic(first, second, old);
-      old_slot = either<uint32_t>(own != 0, slot + lowest_bit(own), old_slot);
-      store(copy + slot, first);
-      store(copy + slot + kWidth, second);
-      return Pair{weights.first * to_floats(first & 0xFFFF),
-                  weights.second * to_floats(second & 0xFFFF)};
-    });
-    at.old_slots[i] = old_slot;
   }
 
-  // Brings sum(c) up to date, for all documents at once. Doubles hold sums of shorts exactly.
-  BRISKLDA_INLINE void update_masses() {
-    using Changes = uint32_t __attribute__((vector_size(4 * kCursors)));
-    using Singles = float __attribute__((vector_size(4 * kCursors)));
-    using Masses = double __attribute__((vector_size(8 * kCursors)));
-    Masses masses;
-    std::memcpy(&masses, masses_, sizeof masses);
-    for (const uint32_t* logged : {put_back_, taken_out_}) {
-      Changes change;
-      std::memcpy(&change, logged, sizeof change);
-      masses += __builtin_convertvector((Singles)(change & 0xFFFF0000), Masses) -
-                __builtin_convertvector((Singles)(change << 16), Masses);
+  // A slot by the rounded coefficients, or -1 for the second bucket.
+  BRISKLDA_INLINE int propose(const Cursor& at, size_t j, float u_column, float u_line,
+                              int old_column) const {
+    const float rest = bucket_etas_[j] * float(at.c.mass);
+    const size_t n = lengths_[j];
+    const auto weight_at = [from = +at.weights](size_t slot) { return load<Floats>(from + slot); };
+    if (__builtin_expect(n > kFewSlots, 0)) {
+      const Line columns = add_down_columns(n, sums_, weight_at);
+      return draw_from(columns, sums_, n, u_column, u_line, old_column, rest).index;
     }
-    const Singles rounded = __builtin_convertvector(masses, Singles);
-    std::memcpy(masses_, &masses, sizeof masses);
-    std::memcpy(float_masses_, &rounded, sizeof rounded);
+    alignas(64) float sums[kFewSlots];
+    const Line columns = add_down_columns(kFewSlots, sums, weight_at);
+    return draw_from(columns, sums, kFewSlots, u_column, u_line, old_column, rest).index;
   }
 
-  // Draws for a vector of cursors. Column kLine is the second bucket.
-  BRISKLDA_INLINE void draw_slots(int base, const Cursor* end, int32_t first, size_t i) const {
-    const Bits low = load<Bits>(key_low_ + base), high = load<Bits>(key_high_ + base);
-    const Bits place = splat<Bits>(uint32_t(first + i)), bits = random_bits(low, high, place, 0);
-    Cursor* set = cursors_ + base;
-    Columns columns;
-    Ints old_columns{};
-    if (round_.overrelaxed) {
-      for (int j = 0; j < smaller<int>(kWidth, end - set); ++j) {
-        const uint32_t slot = set[j].old_slots[i];
-        old_columns[j] =
-            either<uint32_t>(i < set[j].n_dense || uint16_t(set[j].row[slot]), slot % kLine, kLine);
-      }
-    }
-    draw_columns<kLine, true>(
-        [&](int j) { return (const float*)&set[j % kCursors].columns; }, to_uniforms(bits),
-        uniforms(low, high, place, 1), columns, round_.overrelaxed ? &old_columns : nullptr,
-        load<Floats>(bucket_etas_ + base) * load<Floats>(float_masses_ + base));
-    const int n = smaller<int>(kWidth, end - set);
-    for (int j = 0; j < n; ++j) {
-      set[j].slots[i] =
-          find_in_column(set[j].sums, set[j].lengths[i], columns.numbers[j], columns.targets[j]);
-    }
-    const uint32_t smoothed = equal_bits(load<Ints>(columns.numbers), splat<Ints>(kLine));
-    const uint32_t unsettled = (smoothed | lane_bits(Cursor::is_checked(bits))) & ((1u << n) - 1);
-    for_lanes(unsettled, [&](size_t j) {
-      set[j].slots[i] =
-          settle(set[j], i, float_masses_[base + j], smoothed >> j & 1 ? -1 : set[j].slots[i]);
-    });
-  }
-
-  BRISKLDA_INLINE void draw_alone(Cursor& at, size_t i) const {
-    const float mass = float_masses_[0];
-    const int slot = at.propose(i, 0, mass);
-    at.slots[i] = slot < 0 || at.is_checked(i, 0) ? settle(at, i, mass, slot) : slot;
+  // Rounding adds under 1 / kShortSteps to a coefficient, so only that share of proposals can be
+  // rejected. The bits that a uniform leaves over say which.
+  template <class U>
+  static BRISKLDA_INLINE auto is_checked(U bits) {
+    return bits % kShortSteps == 0;
   }
 
   // The rare end of a draw, given the slot proposed or -1 for the second bucket. A proposal comes
   // from the rounded coefficients, and is accepted with probability exact / rounded.
-  __attribute__((noinline)) uint32_t settle(Cursor& at, size_t i, float mass, int slot) const {
-    const bool dense = i < at.n_dense;
+  __attribute__((noinline)) uint32_t settle(size_t j, size_t i, int slot) {
+    Cursor& at = cursors_[j];
+    const uint64_t key = tokens_.documents[j].key;
     for (uint32_t draw = 0;; draw += 6) {
-      const auto next = [&](int number) { return at.uniform(i, draw + number); };
-      if (draw > 0) slot = at.propose(i, draw, mass);
-      const int topic = slot < 0 ? draw_smoothed(at, next(1), next(2), next(5),
-                                                 kManyBlocks ? next(3) * double{mass} : 0)
-                        : dense  ? slot
-                                 : at.row[slot] >> 16;
-      if (at.is_checked(i, draw)) {
+      const auto next = [&](int number) { return uniform(key, i, draw + number); };
+      if (draw > 0) slot = propose(at, j, next(0), next(1), kPlain);
+      const int topic = slot < 0
+                            ? draw_smoothed(at, next(1), next(2), next(5),
+                                            kManyBlocks ? next(3) * double{float(at.c.mass)} : 0)
+                            : at.topics[slot];
+      if (is_checked(random_bits<uint32_t>(key, key >> 32, i, draw))) {
         const double u = 1 - next(4) / double{kShortSteps};
         if (u * to_float(at.c.bounds[topic]) > at.c.exact(round_.weights.alpha, topic)) continue;
       }
-      return slot < 0 ? at.slot_of(i, topic, padding_) : slot;
+      return slot < 0 ? at.slot_of(topic, lengths_[j]) : slot;
     }
   }
 
@@ -202,7 +223,9 @@ class RowSampler {
     }
     alignas(64) float sums[kBlockTopics / 4];
     const int n_sets = (smaller(kBlockTopics, n_topics - first) + kGroup - 1) / kGroup * kLine;
-    const auto set_at = [&](size_t i) { return at.c.bounds + first + 2 * (i + i / kLine * kLine); };
+    const auto set_at = [&](size_t i) {
+      return +at.c.bounds + first + 2 * (i + i / kLine * kLine);
+    };
     const Line columns = add_down_columns(n_sets, sums, [&](size_t i) {
       const Pair a = unpack_shorts(load<Packed>(set_at(i)));
       const Pair b = unpack_shorts(load<Packed>(set_at(i) + 2 * kLine));
@@ -214,38 +237,34 @@ class RowSampler {
     const float within = u_set * (near + far);
     const bool is_far = within >= near;
     c += is_far * 2 * kLine;
-    return c - at.c.bounds + ((within - is_far * near >= to_float(c[0])) & (c[1] != 0));
+    return c - +at.c.bounds + ((within - is_far * near >= to_float(c[0])) & (c[1] != 0));
   }
 
-  BRISKLDA_INLINE uint32_t put_back(Cursor& at, size_t i, const float* alpha) const {
-    const uint32_t slot = at.slots[i], entry = ++at.row[slot];
-    const uint32_t topic = either(i < at.n_dense, slot, entry >> 16);
-    at.topics[i] = topic;
-    const uint32_t change = at.c.add<kManyBlocks>(alpha, topic, +1);
-    at.row_c[slot] = __builtin_bit_cast(float, change & 0xFFFF0000);
-    return change;
-  }
-
-  alignas(64) uint32_t padding_[kLine];
-  alignas(64) double masses_[kCursors] = {};
-  float float_masses_[kLine] = {}, bucket_etas_[kLine] = {};
-  uint32_t key_low_[kLine] = {}, key_high_[kLine] = {};
-  uint32_t put_back_[kCursors] = {}, taken_out_[kCursors] = {};  // as Coefficients::add returns
   const Round round_;
+  float* const sums_;  // down the columns of a long row
   Cursor* const cursors_;
-  Cursor* end_;  // of those whose documents go on
+  const int n_documents_;
+  Bursts tokens_;
+  Slots slots_[2 * kBurst] = {};
+  alignas(64) uint32_t lengths_[kWidth] = {};
+  alignas(64) float row_etas_[kWidth], bucket_etas_[kWidth], u_columns_[kWidth], u_lines_[kWidth];
 };
 
-void sample_rows(const Round& round, const Slice& slice, Moves& moves) {
+size_t row_scratch_bytes(int n_topics) {
+  return n_topics > kBlockTopics ? RowSampler<0, true>::scratch_bytes(n_topics)
+                                 : RowSampler<0, false>::scratch_bytes(n_topics);
+}
+
+void sample_rows(const Round& round, const Slice& slice, char* scratch, Moves& moves) {
   const int n_topics = round.rows.n_topics;
   for (int first = 0; first < slice.size; first += kCursors) {
     const int n = smaller(kCursors, slice.size - first);
     with_groups_for(n_topics, [&]<int kGroups>() {
       constexpr bool kManyBlocks = kGroups * kGroup > kBlockTopics;
       if (kGroups == 0 && n_topics > kBlockTopics) {
-        RowSampler<true>(round, slice.documents + first, n).template sample<0>(moves);
+        RowSampler<0, true>(round, slice.documents + first, n, scratch).sample(moves);
       } else {
-        RowSampler<kManyBlocks>(round, slice.documents + first, n).template sample<kGroups>(moves);
+        RowSampler<kGroups, kManyBlocks>(round, slice.documents + first, n, scratch).sample(moves);
       }
     });
   }

@@ -9,8 +9,11 @@ namespace {
 // Rounding a positive float up to a short one adds less than one part in this many.
 constexpr int kShortSteps = 128;
 
-BRISKLDA_INLINE Floats round_up(Floats x) { return (Floats)(((Bits)x + 0xFFFF) & 0xFFFF0000); }
-BRISKLDA_INLINE Short round_up(float x) { return (__builtin_bit_cast(uint32_t, x) + 0xFFFF) >> 16; }
+template <class V>
+BRISKLDA_INLINE V round_up(V x) {
+  using Words = decltype(x < x);
+  return (V)(((Words)x + 0xFFFF) & ~0xFFFF);
+}
 
 BRISKLDA_INLINE float to_float(Short x) { return __builtin_bit_cast(float, uint32_t{x} << 16); }
 
@@ -26,10 +29,20 @@ BRISKLDA_INLINE Bits load_halves(const uint16_t* from) {
 #endif
 }
 
+// Every lane must be below 2^16.
+BRISKLDA_INLINE void store_halves(uint16_t* to, Bits v) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  store(to, _mm_packus_epi32(_mm256_castsi256_si128((__m256i)v),
+                             _mm256_extracti128_si256((__m256i)v, 1)));
+#else
+  store(to, __builtin_convertvector(v, Halves));
+#endif
+}
+
 BRISKLDA_INLINE Floats load_shorts(const Short* from) { return (Floats)(load_halves(from) << 16); }
 
 BRISKLDA_INLINE void store_shorts(Short* to, Floats rounded) {
-  store(to, __builtin_convertvector((Bits)rounded >> 16, Halves));
+  store_halves(to, (Bits)rounded >> 16);
 }
 
 constexpr int kGroup = 64;      // shorts that one permutation chooses among

@@ -41,6 +41,9 @@ using Ints = int32_t __attribute__((vector_size(4 * kWidth)));
 using Bits = uint32_t __attribute__((vector_size(4 * kWidth)));
 
 template <class T>
+using Quad __attribute__((vector_size(4 * sizeof(T)))) = T;
+
+template <class T>
 BRISKLDA_INLINE T smaller(T a, T b) {
   return a < b ? a : b;
 }
@@ -74,6 +77,13 @@ BRISKLDA_INLINE void store(T* to, V v) {
 template <class T>
 BRISKLDA_INLINE void keep_in_memory(T& values) {
   asm("" : "+m"(values));
+}
+
+// Counting up in a register is cheaper than making a constant for each turn of an unrolled loop.
+BRISKLDA_INLINE void keep_in_register([[maybe_unused]] Ints& v) {
+#ifdef __x86_64__
+  asm("" : "+v"(v));
+#endif
 }
 
 template <class V, class T>
@@ -123,12 +133,13 @@ struct WideLine {
   }
 };
 
-// The number of the lowest set bit; some number if there is none.
-BRISKLDA_INLINE uint32_t lowest_bit(uint32_t bits) {
+// The number of the lowest set bit, or of all the bits if none is set.
+template <class U>
+BRISKLDA_INLINE uint32_t lowest_bit(U bits) {
 #ifdef __BMI__
-  return _tzcnt_u32(bits);
+  return sizeof(U) == 8 ? _tzcnt_u64(bits) : _tzcnt_u32(bits);
 #else
-  return __builtin_ctz(bits | 1u << 31);
+  return bits ? __builtin_ctzll(bits) : 8 * sizeof(U);
 #endif
 }
 
@@ -165,6 +176,34 @@ BRISKLDA_INLINE uint32_t greater_bits(Floats a, Floats b) {
   return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
 #else
   return lane_bits(a > b);
+#endif
+}
+
+// `a` in the lanes that `bits` names, and `b` in the rest.
+template <class V>
+BRISKLDA_INLINE V in_lanes(uint32_t bits, V a, V b) {
+#ifdef __AVX512F__
+  return (V)_mm512_mask_mov_ps((__m512)b, bits, (__m512)a);
+#else
+  return (splat<Ints>(int(bits)) & (1 << lane_numbers())) == 0 ? b : a;
+#endif
+}
+
+BRISKLDA_INLINE Floats add_where_equal(Floats x, float change, Ints a, Ints b) {
+#ifdef __AVX512F__
+  return _mm512_mask_add_ps(x, equal_bits(a, b), x, splat<Floats>(change));
+#else
+  return x + (a == b ? change : Floats{});
+#endif
+}
+
+// Adds 1 to the counts where a <= b.
+BRISKLDA_INLINE Ints count_at_most(Ints counts, Floats a, Floats b) {
+#ifdef __AVX512F__
+  return (Ints)_mm512_mask_add_epi32((__m512i)counts, _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ),
+                                     (__m512i)counts, _mm512_set1_epi32(1));
+#else
+  return counts - (a <= b);
 #endif
 }
 

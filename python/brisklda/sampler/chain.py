@@ -19,7 +19,7 @@ MIN_DOCUMENTS = 16
 MIN_TOKENS = 20_000
 # Each thread needs this many tokens of a round to repay its waiting; fewer at larger K.
 THREAD_TOKENS = 8_000
-# With fewer documents in a slice, the lane kernel is the slower one.
+# With fewer documents in a slice, a kernel that pays for every lane is the slower one.
 LANES_FROM = 5
 
 DOCUMENT_BYTES = 72  # the schedule, at its peak
