@@ -51,7 +51,8 @@ class Bursts {
   }
 
   void read(const Round& round, int first) {
-    if (first >= documents[0].length) return read_nothing(first);
+    Ints previous = first ? load<Ints>(at(first - 1).words) : Ints{};
+    if (first >= documents[0].length) return read_nothing(first, previous);
     Ints low[4], high[4], pairs[4];
     const auto from = [&](int lane) { return smaller(first, documents[lane].length); };
     load_across([&](int lane) { return documents[lane].words + from(lane); }, low);
@@ -59,7 +60,6 @@ class Bursts {
     load_across([&](int lane) { return documents[lane].topics + from(lane); }, pairs);
     const Ints left = lengths_ - first, placed = round.placing ? Ints{} : left;
     const Ints no_topic = splat<Ints>(no_topic_);
-    Ints previous = first ? load<Ints>(at(first - 1).words) : Ints{};
     Step* steps = &at(first);
 #pragma GCC unroll 8
     for (int i = 0; i < kBurst; ++i) {
@@ -116,8 +116,7 @@ class Bursts {
   }
 
   // Kernels look ahead of the last token, but draw nothing there.
-  void read_nothing(int first) {
-    const Bits previous = load<Bits>(at(first - 1).words);
+  BRISKLDA_INLINE void read_nothing(int first, Ints previous) {
     for (int i = first; i < first + kLookAhead; ++i) {
       store(at(i).words, previous);
       store(at(i).old, splat<Ints>(no_topic_));

@@ -31,35 +31,43 @@ class QueryLane {
     expected_ = smoothed_ + 2 * size_;
     sums_ = smoothed_ + 3 * size_;
     cache_ = smoothed_ + kQueryArrays * size_;
+    last_row_ = cache_ + size_t(plan.cached_words - 1) * size_;
     std::memcpy(smoothed_, plan.weights.alpha, size_ * sizeof(float));
     std::memset(counts_, 0, 2 * size_ * sizeof(float));
     std::memset(query.expected_counts, 0, plan.rows.n_topics * sizeof(double));
   }
 
+  // Ready for a sweep: its first token's word is the next one.
+  BRISKLDA_INLINE void rewind() { phi_ = cache_ - size_, word_ = kNewEntry; }
+
   // The cache's last row is refilled for every word that does not fit before it.
   BRISKLDA_INLINE const float* phi_of(int32_t i, bool first_sweep) {
     const Rank word = query_.words[i];
-    const bool is_next = i == 0 || word != query_.words[i - 1];
-    const int last = plan_->cached_words - 1;
-    distinct_ = i == 0 ? 0 : smaller(distinct_ + is_next, last);
-    float* phi = cache_ + size_t(distinct_) * size_;
-    if ((first_sweep || distinct_ == last) && is_next) expand(word, phi);
-    return phi;
+    const size_t step = either<size_t>(word != word_, size_, 0);
+    word_ = word;
+    phi_ += step;
+    if (__builtin_expect(first_sweep | (phi_ >= last_row_), 0) && step) {
+      phi_ = smaller(phi_, last_row_);
+      prefetch(query_.words[smaller(i + 3, query_.length - 1)]);
+      expand(word, phi_);
+    }
+    return phi_;
   }
 
   // kLines is the number of lines of topics, where it is small enough to unroll, and else 0.
   template <int kLines>
-  BRISKLDA_INLINE Line weigh(int32_t i, bool first_sweep) {
+  BRISKLDA_INLINE void weigh(int32_t i, bool first_sweep) {
     const float *phi = phi_of(i, first_sweep), *smoothed = smoothed_;
-    return add_down_columns(kLines ? kLines * kLine : size_, sums_, [=](size_t k) {
-      return load<Floats>(smoothed + k) * load<Floats>(phi + k);
-    });
+    add_down_columns(kLines ? kLines * kLine : size_, sums_,
+                     [=](size_t k) { return load<Floats>(smoothed + k) * load<Floats>(phi + k); });
   }
+
+  BRISKLDA_INLINE const float* columns() const { return sums_ + size_ - kLine; }
 
   // Returns the total weight.
   template <int kLines>
-  BRISKLDA_INLINE float draw_alone(int32_t i, bool first_sweep, float u_column, float u_line) {
-    const Line columns = weigh<kLines>(i, first_sweep);
+  BRISKLDA_INLINE float draw_alone(int32_t i, float u_column, float u_line) {
+    const Line columns = load<Line>(this->columns());
     const Drawn drawn =
         draw_from(columns, sums_, kLines ? kLines * kLine : size_, u_column, u_line);
     query_.topics[i] = drawn.index;
@@ -103,6 +111,12 @@ class QueryLane {
   }
 
  private:
+  BRISKLDA_INLINE void prefetch(Rank word) const {
+    const Rows& rows = plan_->rows;
+    if (!rows.low) return __builtin_prefetch(list_of(rows, word));
+    for (int k = 0; k < size_; k += 2 * kLine) __builtin_prefetch(low_row(rows, word) + k);
+  }
+
   void expand(Rank word, float* phi) const {
     const Rows& rows = plan_->rows;
     const float* inverse = plan_->inverse_denominators;
@@ -124,8 +138,9 @@ class QueryLane {
   Query query_;
   float* smoothed_;  // n_dk + alpha_k
   int32_t* counts_;
-  float *expected_, *sums_, *cache_;
-  int size_, distinct_;
+  float *expected_, *sums_, *cache_, *last_row_, *phi_;
+  Rank word_;
+  int size_;
 };
 
 // Random numbers depend on the sweep and the token's place alone, so neighbours change nothing.
@@ -133,35 +148,37 @@ template <int kLines>
 void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* lanes,
                    int n_queries) {
   Uniforms uniforms;
-  alignas(64) float lines[kWidth][kLine] = {};
+  float totals[kQueryLanes];
   for (int sweep = 0; sweep < plan.burn_in + plan.n_samples; ++sweep) {
     const bool first = sweep == 0, sampling = sweep >= plan.burn_in;
     const uint64_t key = subkey(plan.seed, sweep);
+    for (int j = 0; j < n_queries; ++j) lanes[j].rewind();
     for (int j = 0; j < n_queries && !first; ++j) lanes[j].add(0, -1);
     for (int32_t i = 0, active = n_queries; active > 0; ++i) {
       if (i % kLine == 0) uniforms.fill(key, i);
       const float u_column = uniforms.column[i % kLine], u_line = uniforms.line[i % kLine];
+      const int n_drawn = active;
       const bool together = kDrawsTogether && active > 1;
+      for (int j = 0; j < active; ++j) lanes[j].weigh<kLines>(i, first);
       for (int j = 0; j < active && !together; ++j) {
-        const float total = lanes[j].draw_alone<kLines>(i, first, u_column, u_line);
-        if (sampling) lanes[j].add_probabilities<kLines>(total);
+        totals[j] = lanes[j].draw_alone<kLines>(i, u_column, u_line);
       }
       for (int base = 0; base < active && together; base += kWidth) {
         QueryLane* set = lanes + base;
         const int n = smaller(kWidth, active - base);
-        for (int j = 0; j < n; ++j) store_line(lines[j], set[j].weigh<kLines>(i, first));
         Columns columns;
-        draw_columns([&](int j) { return lines[j]; }, splat<Floats>(u_column),
-                     splat<Floats>(u_line), nullptr, columns);
+        draw_columns([&](int j) { return set[smaller(j, n - 1)].columns(); },
+                     splat<Floats>(u_column), splat<Floats>(u_line), nullptr, columns);
         for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
-        for (int j = 0; j < n && sampling; ++j) set[j].add_probabilities<kLines>(columns.totals[j]);
-      }
-      for (int j = 0; j < active; ++j) lanes[j].add(i, +1);
-      if (sampling && (i + 1) % kFlushTokens == 0) {
-        for (int j = 0; j < active; ++j) lanes[j].flush();
+        store(totals + base, load<Floats>(columns.totals));
       }
       while (active > 0 && queries[active - 1].length == i + 1) --active;
       for (int j = 0; j < active && !first; ++j) lanes[j].add(i + 1, -1);
+      for (int j = 0; j < n_drawn; ++j) lanes[j].add(i, +1);
+      for (int j = 0; j < n_drawn && sampling; ++j) lanes[j].add_probabilities<kLines>(totals[j]);
+      if (sampling && (i + 1) % kFlushTokens == 0) {
+        for (int j = 0; j < n_drawn; ++j) lanes[j].flush();
+      }
     }
     const bool last = sweep + 1 == plan.burn_in + plan.n_samples;
     for (int j = 0; j < n_queries && sampling; ++j) {
