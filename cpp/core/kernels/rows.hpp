@@ -115,7 +115,7 @@ class RowSampler {
 
   BRISKLDA_INLINE void find_rows(size_t i) {
     const Rows& rows = round_.rows;
-    const Rank* words = tokens_.at(i).words;
+    const Rank *words = tokens_.at(i).words, *next_words = tokens_.at(i + 1).words;
     Slots& slots = slots_at(i);
     if (rows.low) return store(slots.frozen_lengths, splat<Ints>(rows.n_topics));
 #pragma GCC unroll 16
@@ -125,6 +125,7 @@ class RowSampler {
       __builtin_prefetch(row);
       __builtin_prefetch(row + length / 2);
       __builtin_prefetch(row + (length | kLine));
+      __builtin_prefetch(rows.listed + next_words[j]);
     }
   }
 
@@ -141,12 +142,12 @@ class RowSampler {
     for_lanes(fresh & dense, [&](size_t j) {
       cursors_[j].read_dense(round_.rows, tokens.words[j], row_etas_[j]);
     });
-    read_sparse_rows(slots, fresh & ~dense);
+    read_sparse_rows(slots, slots_at(i + 1), fresh & ~dense);
     return dense;
   }
 
   // The later pieces of all the rows share a loop, as no predictor can learn where each row ends.
-  BRISKLDA_INLINE void read_sparse_rows(const Slots& slots, uint32_t lanes) {
+  BRISKLDA_INLINE void read_sparse_rows(const Slots& slots, const Slots& next, uint32_t lanes) {
     Cursor* const cursors = cursors_;
     const auto read = [&](size_t j, size_t first) __attribute__((always_inline)) {
       cursors[j].template read_piece<kGroups>(slots.rows[j], first, slots.frozen_lengths[j]);
@@ -165,7 +166,11 @@ class RowSampler {
       for (int piece = 0; piece < kAtOnce; ++piece)
         pieces |= reaching(first + piece * kPiece) << piece * kCursors;
       for_lanes(pieces, [&](size_t bit) __attribute__((always_inline)) {
-        read(bit % kCursors, first + bit / kCursors * kPiece);
+        const size_t j = bit % kCursors, slot = first + bit / kCursors * kPiece;
+        // The next word is a little rarer, so its row is about as long.
+        for (size_t line = 0; line < kPiece; line += kLine)
+          __builtin_prefetch(next.rows[j] + slot + line - kLine);
+        read(j, slot);
       });
     }
   }
