@@ -31,15 +31,24 @@ Assignments::Assignments(const Table& table, const Schedule& schedule, const Tex
       n_threads_(n_threads) {
   for_tokens(texts, 0, texts.size(),
              [&](int64_t position, int64_t, Rank rank) { packed_.write_rank(position, rank); });
-  std::vector<int64_t> frequencies(table.n_words());
-  SliceTokens tokens;
-  for (int64_t number = 0; number + 1 < std::ssize(schedule.slice_documents); ++number) {
-    open(number, tokens);
-    for (int64_t i = 0, n = schedule.tokens_in_slice(number); i < n; ++i)
-      ++frequencies[tokens.words[i]];
-  }
-  for (int32_t word = 0; word < table.n_words(); ++word) {
-    if (frequencies[table.rank_of(word)] > table.room(word)) {
+  check_frequencies();
+}
+
+void Assignments::check_frequencies() const {
+  constexpr int64_t kTokensPerCounter = 16;  // so that the threads' counters stay small
+  const int n_threads = std::min<int64_t>(
+      n_threads_, 1 + schedule_.n_tokens() / (kTokensPerCounter * table_.n_words()));
+  std::vector<std::vector<int64_t>> counters(n_threads, std::vector<int64_t>(table_.n_words()));
+  run_tasks(n_threads, n_threads, [&](int64_t task, int) {
+    const int64_t first = schedule_.n_tokens() * task / n_threads;
+    int64_t* frequencies = counters[task].data();
+    packed_.for_ranks(first, schedule_.n_tokens() * (task + 1) / n_threads - first,
+                      [&](Rank rank) { ++frequencies[rank]; });
+  });
+  for (int32_t word = 0; word < table_.n_words(); ++word) {
+    int64_t frequency = 0;
+    for (const auto& frequencies : counters) frequency += frequencies[table_.rank_of(word)];
+    if (frequency > table_.room(word)) {
       throw std::invalid_argument("the corpus's word counts do not match its tokens");
     }
   }

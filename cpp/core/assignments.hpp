@@ -34,6 +34,7 @@ class Assignments {
  private:
   template <class Visit>
   void for_tokens(const Texts& texts, int64_t first, int64_t last, Visit visit) const;
+  void check_frequencies() const;
 
   const Table& table_;
   const Schedule& schedule_;

@@ -36,7 +36,7 @@ class PackedTokens {
     const int bits = topic_bits_;
     with_upper(first, [&](const auto* __restrict upper) {
       for (int64_t i = 0; i < n; ++i) {
-        ranks[i] = lower[i] | Rank(upper[i] >> bits) << 16;
+        ranks[i] = rank_in(lower[i], upper[i], bits);
         topics[i] = upper[i] & ((1u << bits) - 1);
       }
     });
@@ -63,6 +63,14 @@ class PackedTokens {
     });
   }
 
+  // Calls visit(rank) likewise.
+  template <class Visit>
+  void for_ranks(int64_t first, int64_t n, Visit visit) const {
+    with_upper(first, [&](const auto* upper) {
+      for (int64_t i = 0; i < n; ++i) visit(rank_in(lower_[first + i], upper[i], topic_bits_));
+    });
+  }
+
   // Asks for a stretch all at once: it may be in another core's cache.
   void prefetch(int64_t first, int64_t n) const {
     for (int64_t i = first; i < first + n; i += 64 / sizeof *lower_) {
@@ -73,6 +81,10 @@ class PackedTokens {
 
  private:
   static int bits_below(int64_t limit) { return std::bit_width(uint64_t(limit - 1)); }
+
+  static Rank rank_in(uint16_t lower, uint32_t upper, int topic_bits) {
+    return lower | upper >> topic_bits << 16;
+  }
 
   template <class Use>
   void with_upper(int64_t first, Use use) const {

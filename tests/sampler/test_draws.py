@@ -126,7 +126,9 @@ def chances_given_counts(document, base, alpha, eta, topics):
 
 @pytest.mark.parametrize("commonest", [9_000, 40_000, 300_000, 2 * 10**9])
 @pytest.mark.parametrize("largest_alpha", [1e-12, 1e3])
-@pytest.mark.parametrize(("kernel", "n_topics"), [("lanes", 19), ("lanes", 300), ("few", 9), ("few", 130)])
+@pytest.mark.parametrize(
+    ("kernel", "n_topics"), [("lanes", 19), ("lanes", 300), ("few", 9), ("few", 130)]
+)
 def test_coarse_rounding_and_heavy_words_leave_no_bias(kernel, n_topics, largest_alpha, commonest):
     """Two topics that are never drawn set the scales, and leave the other three a few bits each.
 
