@@ -12,12 +12,13 @@ template <int kSize>
 class FloatLanes : public Lanes<kSize> {
  public:
   FloatLanes(const Round& round, const Document* documents, int n_documents)
-      : Lanes<kSize>(round, documents, n_documents, kSize), n_documents_(n_documents) {
-    for (int j = 0; j < kWidth; ++j) {
+      : Lanes<kSize>(round, documents, n_documents, kSize,
+                     2 * n_documents <= kWidth ? n_documents : kWidth) {
+    for (int j = 0; j < n_lanes_; ++j) {
       for (int k = 0; k < kSize; k += kWidth) store(lanes_[j].c + k, this->coefficients(j, k));
       lanes_[j].n_kw[kSize] = 0;
     }
-    take_out(0, kWidth);
+    take_out(0, n_lanes_);
   }
 
   BRISKLDA_INLINE void step(size_t i) {
@@ -26,12 +27,13 @@ class FloatLanes : public Lanes<kSize> {
     store(step_.repeats, tokens_.repeats(i + 1) ? 1.0f : Floats{});
     for (int draw : {0, 1}) store(step_.uniforms[draw], to_uniforms(tokens_.bits(i, draw)));
     keep_in_memory(step_);
-    if (2 * n_documents_ <= kWidth) return draw_each(i, n_documents_);
+    if (n_lanes_ < kWidth) return draw_each(i, n_lanes_);
     kDrawsTogether ? draw_together(i) : draw_each(i, kWidth);
   }
 
  private:
   using Lanes<kSize>::kRoom;
+  using Lanes<kSize>::n_lanes_;
   using Lanes<kSize>::round_;
   using Lanes<kSize>::tokens_;
   static constexpr int kSums = whole_lines(kSize);
@@ -88,7 +90,7 @@ class FloatLanes : public Lanes<kSize> {
 
   BRISKLDA_INLINE void take_out(size_t i, int n) {
     const Bursts::Step& next = tokens_.at(i);
-    for_lanes(next.fresh, [&](size_t j) __attribute__((always_inline)) {
+    for_lanes(next.fresh & ((1u << n) - 1), [&](size_t j) __attribute__((always_inline)) {
       read_grid_row<kSize>(round_.rows, next.words[j], [&](size_t k, Ints n_kw) {
         store(lanes_[j].n_kw + k, to_floats(n_kw));
       });
@@ -108,7 +110,6 @@ class FloatLanes : public Lanes<kSize> {
     lanes_[j].n_kw[k] += to_word;
   }
 
-  const int n_documents_;
   Lane lanes_[kWidth];
   struct alignas(64) {
     float etas[kWidth], uniforms[2][kWidth];

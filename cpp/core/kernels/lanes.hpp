@@ -32,9 +32,10 @@ class Lanes {
   void finish() {}
 
  protected:
-  // `size` is the number of topics, rounded up to whole vectors.
-  Lanes(const Round& round, const Document* documents, int n_documents, int size)
-      : round_(round), size_(size), tokens_(documents, n_documents, kSize) {
+  // `size` is the number of topics, rounded up to whole vectors. Only `n_lanes` get counts.
+  Lanes(const Round& round, const Document* documents, int n_documents, int size,
+        int n_lanes = kWidth)
+      : round_(round), size_(size), n_lanes_(n_lanes), tokens_(documents, n_documents, kSize) {
     open_topics();
     tokens_.read(round, 0);
   }
@@ -53,6 +54,7 @@ class Lanes {
 
   const Round round_;
   const size_t size_;
+  const int n_lanes_;
   Bursts tokens_;
 
   struct alignas(64) Counts {
@@ -63,7 +65,7 @@ class Lanes {
   void count_topics(int32_t (&n_dk)[kWidth][kSize]) const {
     const Document* documents = tokens_.documents;
     for (size_t k = 0; k < size_; k += kWidth) {
-      for (int j = 0; j < kWidth; ++j) store(n_dk[j] + k, Ints{});
+      for (int j = 0; j < n_lanes_; ++j) store(n_dk[j] + k, Ints{});
     }
     if (round_.placing) return;
     const int shortest = documents[kWidth - 1].length;
@@ -85,7 +87,7 @@ class Lanes {
     for (size_t k = 0; k < size_; k += kWidth) {
       store(alpha_ + k, load<Floats>(weights.alpha + k));
       Ints shift = load<Ints>(round_.shift + k);
-      for (int j = 0; j < kWidth; ++j) {
+      for (int j = 0; j < n_lanes_; ++j) {
         const Ints present = load<Ints>((whole ? whole->present : n_dk[j]) + k);
         shift -= present;
         store(counts_[j].in_document + k, to_floats(present));
@@ -95,9 +97,9 @@ class Lanes {
       store(round_.shift + k, shift);
     }
     alpha_[kSize] = 0;
-    for (Counts& counts : counts_) {
-      counts.in_document[kSize] = 0;
-      counts.elsewhere[kSize] = __builtin_inff();
+    for (int j = 0; j < n_lanes_; ++j) {
+      counts_[j].in_document[kSize] = 0;
+      counts_[j].elsewhere[kSize] = __builtin_inff();
     }
   }
 
@@ -105,7 +107,7 @@ class Lanes {
     int32_t* shift = round_.shift;
     for (size_t k = 0; k < size_; k += kWidth) {
       Ints sum{};
-      for (const Counts& counts : counts_) sum += truncated(load<Floats>(counts.in_document + k));
+      for (int j = 0; j < n_lanes_; ++j) sum += truncated(load<Floats>(counts_[j].in_document + k));
       store(shift + k, load<Ints>(shift + k) + sum);
     }
   }

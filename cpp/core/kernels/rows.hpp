@@ -32,8 +32,8 @@ class RowSampler {
       cursors_[j].open(round, documents[j], room);
     }
     tokens_.read(round, 0);
-    find_rows(0);
-    find_rows(1);
+    find_rows(0, kCursors);
+    find_rows(1, kCursors);
   }
 
   __attribute__((noinline)) void sample(Moves& moves) {
@@ -70,7 +70,7 @@ class RowSampler {
     if (!round_.placing) take_out(i, n, dense);
     const uint32_t smoothed =
         round_.overrelaxed ? propose_all(i, n, true) : propose_all(i, n, false);
-    find_rows(i + 2);
+    n == 1 ? find_rows(i + 2, 1) : find_rows(i + 2, kCursors);
     uint32_t* drawn = slots_at(i).drawn;
     for_lanes(smoothed | (checked & ((1u << n) - 1)),
               [&](size_t j) { drawn[j] = settle(j, i, drawn[j]); });
@@ -113,13 +113,13 @@ class RowSampler {
     }
   }
 
-  BRISKLDA_INLINE void find_rows(size_t i) {
+  BRISKLDA_INLINE void find_rows(size_t i, size_t n) {
     const Rows& rows = round_.rows;
     const Rank *words = tokens_.at(i).words, *next_words = tokens_.at(i + 1).words;
     Slots& slots = slots_at(i);
     if (rows.low) return store(slots.frozen_lengths, splat<Ints>(rows.n_topics));
 #pragma GCC unroll 16
-    for (size_t j = 0; j < kCursors; ++j) {
+    for (size_t j = 0; j < n; ++j) {
       const uint32_t* row = slots.rows[j] = list_of(rows, words[j]);
       const size_t length = slots.frozen_lengths[j] = rows.listed[words[j]].length;
       __builtin_prefetch(row);
