@@ -130,15 +130,11 @@ class Fitted:
     def topic_word(self) -> np.ndarray:
         """phi as a dense (K, V) array."""
         require_memory(8 * self.n_topics * self.n_words, "the array of topic-word probabilities")
-        return _shared(self.phi(slice(None)))
+        return _shared(self.phi(0, self.n_topics))
 
-    def phi(self, topics: slice) -> np.ndarray:
+    def phi(self, start: int, stop: int) -> np.ndarray:
         """Some rows of phi."""
-        cells, denominators = self.counts_by_topic[topics].tocoo(), self.denominators[topics]
-        rows = self.eta_by_word / denominators[:, None]
-        smoothed = cells.data + self.eta_by_word[cells.col]
-        rows[cells.row, cells.col] = smoothed / denominators[cells.row]
-        return rows
+        return self.table.phi(self.priors.eta, start, self.denominators[start:stop])
 
     # The training documents
 
