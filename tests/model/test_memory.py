@@ -28,7 +28,7 @@ def test_a_thousand_cycles_leak_nothing():
             return np.array([resident * os.sysconf("SC_PAGE_SIZE"), sys.getallocatedblocks()])
 
         gc.disable()
-        before = usage_after(300)
+        before = usage_after(1300)  # until the interpreter's lists of free objects are full
         print(*usage_after(1000) - before)
     """)
     n_bytes, n_objects = map(int, growth.split())
