@@ -5,7 +5,7 @@ import pytest
 
 from brisklda import LDA, _core
 from brisklda.sampler import chain, machine
-from chains import chain_of, took_the_fast_path, zipf_corpus
+from chains import RawChain, chain_of, took_the_fast_path, zipf_corpus
 
 CORPUS = zipf_corpus()
 each_kernel = pytest.mark.parametrize("n_topics", [3, 21, 100, 128, 140, 300, 1000, 2000])
@@ -56,6 +56,20 @@ def test_heavy_words_are_repeatable_on_every_instruction_set(monkeypatch):
     for isa in _core.instruction_sets():
         monkeypatch.setenv("BRISKLDA_ISA", isa)
         np.testing.assert_array_equal(fit(200, n_iter=5, eta=300).assignments_, expected)
+
+
+@pytest.mark.parametrize("n_topics", [513, 1000, 1100, 3000])
+def test_long_sparse_rows_are_read_alike_on_every_instruction_set(n_topics, monkeypatch):
+    """Each word has its own share of the topics, and half the words have none in a wide gap."""
+    rng, corpus = np.random.default_rng(0), zipf_corpus(100, 30, 60)
+    base = rng.random((60, n_topics)) < rng.random((60, 1))
+    base[::2, n_topics // 10 : -n_topics // 10] = False
+    results = []
+    for isa in _core.instruction_sets():
+        monkeypatch.setenv("BRISKLDA_ISA", isa)
+        alpha = np.linspace(0.01, 1, n_topics)
+        results.append(RawChain(corpus, n_topics, alpha, 0.01, "sparse", base=1 * base).sweep(3))
+    assert all(np.array_equal(result, results[0]) for result in results)
 
 
 @pytest.mark.parametrize("n_topics", [21, 140])

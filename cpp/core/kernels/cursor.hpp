@@ -14,6 +14,12 @@ constexpr int kCursors = kWidth < 8 ? kWidth : 8;  // more would not fit the fir
 // A sparse row is read in pieces of two vectors, or of a line if that is more.
 constexpr size_t kPiece = 2 * kWidth > kLine ? 2 * kWidth : kLine;
 
+// Where a word has over an eighth of the topics, a piece's topics nearly always lie in a window of
+// so many groups. That helps where look-ups permute through at least twice as many.
+constexpr int kWindowGroups = 6;
+template <int kGroups>
+constexpr bool kHasWindows = kWidth == kLine && (kGroups == 0 || kGroups >= 2 * kWindowGroups);
+
 template <bool kManyBlocks>
 struct alignas(64) Cursor {
   // By slot. Past the row's last line they hold what earlier rows left.
@@ -43,7 +49,8 @@ struct alignas(64) Cursor {
 
   // Reads the piece of a sparse row that starts at slot `first`.
   template <int kGroups>
-  BRISKLDA_INLINE void read_piece(const uint32_t* row, size_t first, size_t length) {
+  BRISKLDA_INLINE void read_piece(const uint32_t* row, size_t first, size_t length,
+                                  Topic base = 0) {
     static constexpr uint32_t kNoEntries[kLine] = {};
 #pragma GCC unroll 2
     for (size_t p = 0; p < kPiece; p += 2 * kWidth) {
@@ -51,7 +58,7 @@ struct alignas(64) Cursor {
       const uint32_t* second = row + slot + kWidth;
       if (kWidth == kLine) second = either(slot + kLine < length, second, +kNoEntries);
       const Bits a = load<Bits>(row + slot), b = load<Bits>(second);
-      const Pair found = look_up_shorts<kGroups>(c.bounds, row + slot, second);
+      const Pair found = look_up_shorts<kGroups>(c.bounds, row + slot, second, base);
       const Pair counts{to_floats(a & 0xFFFF), to_floats(b & 0xFFFF)};
       store_topics(topics + slot, a, b);
       store(n_kw + slot, counts.first);
@@ -59,6 +66,18 @@ struct alignas(64) Cursor {
       store(weights + slot, found.first * counts.first);
       store(weights + slot + kWidth, found.second * counts.second);
     }
+  }
+
+  template <int kGroups>
+  BRISKLDA_INLINE void read_in_window(const uint32_t* row, size_t first, size_t length,
+                                      uint32_t n_topics) {
+    constexpr uint32_t kWindow = kWindowGroups * kGroup, kAligned = 64 / sizeof(Short);
+    const uint32_t lowest = row[first] >> 16,
+                   highest = row[smaller(first + kPiece, length) - 1] >> 16;
+    const uint32_t base = smaller(lowest, n_topics + kAligned - kWindow) / kAligned * kAligned;
+    __builtin_expect(highest - base < kWindow, 1)
+        ? read_piece<kWindowGroups>(row, first, length, base)
+        : read_piece<kGroups>(row, first, length);
   }
 
   BRISKLDA_INLINE void read_dense(const Rows& rows, Rank word, float eta) {

@@ -129,7 +129,7 @@ class RowSampler {
     }
   }
 
-  // Gives the cursors whose word has changed its row.
+  // Gives the cursors whose word has changed its row. Returns the lanes with a dense one.
   BRISKLDA_INLINE uint32_t read_rows(size_t i, size_t n) {
     const Bursts::Step& tokens = tokens_.at(i);
     const Slots& slots = slots_at(i);
@@ -142,8 +142,30 @@ class RowSampler {
     for_lanes(fresh & dense, [&](size_t j) {
       cursors_[j].read_dense(round_.rows, tokens.words[j], row_etas_[j]);
     });
-    read_sparse_rows(slots, slots_at(i + 1), fresh & ~dense);
+    uint32_t sparse = fresh & ~dense;
+    if constexpr (kHasWindows<kGroups>) sparse ^= read_long_rows(slots, slots_at(i + 1), sparse);
+    read_sparse_rows(slots, slots_at(i + 1), sparse);
     return dense;
+  }
+
+  // The next word is a little rarer, so its row is about as long as the one being read.
+  BRISKLDA_INLINE static void prefetch_piece(const uint32_t* from) {
+    for (size_t slot = 0; slot < kPiece; slot += kLine) __builtin_prefetch(from + slot);
+  }
+
+  // Returns those of the lanes that it has read.
+  BRISKLDA_INLINE uint32_t read_long_rows(const Slots& slots, const Slots& next, uint32_t lanes) {
+    const int n_topics = round_.rows.n_topics;
+    const Ints lengths = load<Ints>(slots.frozen_lengths);
+    lanes &= lane_bits((lengths > n_topics / 8) & (lengths > int(kFewSlots)));
+    for_lanes(lanes, [&](size_t j) __attribute__((always_inline)) {
+      const uint32_t *row = slots.rows[j], *next_row = next.rows[j];
+      for (size_t first = 0, length = slots.frozen_lengths[j]; first < length; first += kPiece) {
+        prefetch_piece(next_row + first);
+        cursors_[j].template read_in_window<kGroups>(row, first, length, n_topics);
+      }
+    });
+    return lanes;
   }
 
   // The later pieces of all the rows share a loop, as no predictor can learn where each row ends.
@@ -167,9 +189,7 @@ class RowSampler {
         pieces |= reaching(first + piece * kPiece) << piece * kCursors;
       for_lanes(pieces, [&](size_t bit) __attribute__((always_inline)) {
         const size_t j = bit % kCursors, slot = first + bit / kCursors * kPiece;
-        // The next word is a little rarer, so its row is about as long.
-        for (size_t line = 0; line < kPiece; line += kLine)
-          __builtin_prefetch(next.rows[j] + slot + line - kLine);
+        prefetch_piece(next.rows[j] + slot - kLine);
         read(j, slot);
       });
     }

@@ -92,15 +92,15 @@ BRISKLDA_INLINE Bits gather_shorts(const Short* table, const uint32_t* entries) 
 #endif
 }
 
-// table[topic] for each of two vectors of sparse entries. The table has kGroups groups, or any
-// number if that is 0. A topic past them gives some value of the table.
+// table[topic] for each of two vectors of sparse entries. The topics lie in kGroups groups from
+// `base`, or anywhere if that is 0. A topic outside them gives some value of those groups.
 template <int kGroups>
 BRISKLDA_INLINE Pair look_up_shorts(const Short* table, const uint32_t* first,
-                                    const uint32_t* second) {
+                                    const uint32_t* second, [[maybe_unused]] Topic base) {
 #ifdef __AVX512F__
   if constexpr (kGroups > 0) {
-    const Bits topics = load<Bits>(first) >> 16 | (load<Bits>(second) & 0xFFFF0000);
-    return unpack_shorts((Packed)permute_through<kGroups>(table, (__m512i)topics));
+    const Packed topics = (Packed)(load<Bits>(first) >> 16 | (load<Bits>(second) & 0xFFFF0000));
+    return unpack_shorts((Packed)permute_through<kGroups>(table + base, (__m512i)(topics - base)));
   }
 #endif
   return {(Floats)(gather_shorts(table, first) << 16),
