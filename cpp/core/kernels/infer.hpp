@@ -37,7 +37,7 @@ class QueryLane {
     std::memset(query.expected_counts, 0, plan.rows.n_topics * sizeof(double));
   }
 
-  // Ready for a sweep: its first token's word is the next one.
+  // Before a sweep. No word has this rank, so the first token steps on to the cache's first row.
   BRISKLDA_INLINE void rewind() { phi_ = cache_ - size_, word_ = kNewEntry; }
 
   // The cache's last row is refilled for every word that does not fit before it.
@@ -148,7 +148,7 @@ template <int kLines>
 void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* lanes,
                    int n_queries) {
   Uniforms uniforms;
-  float totals[kQueryLanes];
+  float totals[whole_lines(kQueryLanes)];
   for (int sweep = 0; sweep < plan.burn_in + plan.n_samples; ++sweep) {
     const bool first = sweep == 0, sampling = sweep >= plan.burn_in;
     const uint64_t key = subkey(plan.seed, sweep);

@@ -1,6 +1,6 @@
 // The lane kernel for hundreds of topics. It scales c and the word's row to 15 bits and rounds them
-// down, so one instruction makes 16 products, and their sums can be kept exactly as tokens move. A
-// row is added up only when the word changes.
+// down, so one instruction makes many products, and their sums can be kept exactly as tokens move.
+// A row is added up only when the word changes.
 //
 // Line l of 16 topics belongs to block l % 8. One random number picks a block, then one of the 8
 // columns of pairs in its lines, then the topic. What the rounding left out has a known bound, and
