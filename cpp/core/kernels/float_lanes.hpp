@@ -25,7 +25,7 @@ class FloatLanes : public Lanes<kSize> {
     store(step_.etas, etas_of(round_.weights, load<Ints>(tokens_.at(i).words)));
     store(step_.present, tokens_.present(i) ? 1.0f : Floats{});
     store(step_.repeats, tokens_.repeats(i + 1) ? 1.0f : Floats{});
-    for (int draw : {0, 1}) store(step_.uniforms[draw], to_uniforms(tokens_.bits(i, draw)));
+    for (int n = 0; n < 2; ++n) store(step_.uniforms[n], to_uniforms(tokens_.bits(i, n)));
     keep_in_memory(step_);
     if (n_lanes_ < kWidth) return draw_each(i, n_lanes_);
     kDrawsTogether ? draw_together(i) : draw_each(i, kWidth);

@@ -185,7 +185,8 @@ BRISKLDA_INLINE V in_lanes(uint32_t bits, V a, V b) {
 #ifdef __AVX512F__
   return (V)_mm512_mask_mov_ps((__m512)b, bits, (__m512)a);
 #else
-  return (splat<Ints>(int(bits)) & (1 << lane_numbers())) == 0 ? b : a;
+  const Ints own = splat<Ints>(int(bits)) & splat<Ints>(1) << lane_numbers();
+  return own == 0 ? b : a;
 #endif
 }
 
