@@ -38,9 +38,6 @@ if(TARGETS_X86_64)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw)
   add_kernels(avx2 ${avx2_flags})
   add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
-  # GCC 12 warns of the deliberately undefined vectors in its own AVX-512 header.
-  target_compile_options(kernels_avx512 PRIVATE
-                         "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
   target_compile_definitions(core PRIVATE BRISKLDA_X86_KERNELS)
 endif()
 

@@ -1,4 +1,5 @@
 #include "arrays.hpp"
+#include "core/phi.hpp"
 
 namespace brisklda {
 namespace {
@@ -18,28 +19,14 @@ py::tuple sparse_counts(const Table& table) {
   return py::make_tuple(to_array(counts), to_array(topics), to_array(starts));
 }
 
-// (n_kw + eta_w) / denominator, with a row for each denominator, from topic `first` on.
-Array<double> phi(const Table& table, const Array<double>& eta, int first,
-                  const Array<double>& denominators) {
-  const int64_t n_words = table.n_words(), n_rows = denominators.size();
-  require(eta.size() == 1 || eta.size() == n_words, "the priors do not fit the table");
-  Array<double> result({n_rows, n_words});
-  const std::span<const double> etas = view(eta), below = view(denominators);
-  double* rows = result.mutable_data();
-  without_gil([&] {
-    for (int64_t k = 0; k < n_rows; ++k) {
-      double* row = rows + k * n_words;
-      std::transform(etas.begin(), etas.end(), row, [&](double one) { return one / below[k]; });
-      std::fill(row + etas.size(), row + n_words, +row[0]);
-    }
-    for (int32_t word = 0; word < n_words; ++word) {
-      const double prior = etas[etas.size() > 1 ? word : 0];
-      table.for_counts(table.rank_of(word), [&](int topic, uint32_t count) {
-        if (const int64_t k = int64_t{topic} - first; k >= 0 && k < n_rows)
-          rows[k * n_words + word] = (count + prior) / below[k];
-      });
-    }
-  });
+Array<double> phi(const Table& table, const Array<double>& eta, const Array<double>& denominators,
+                  int n_threads) {
+  require(eta.size() == 1 || eta.size() == table.n_words(), "the priors do not fit the table");
+  require(denominators.size() == table.n_topics(), "the denominators do not fit the table");
+  require(n_threads > 0, "n_threads must be positive");
+  Array<double> result({int64_t{table.n_topics()}, table.n_words()});
+  const std::span<double> cells = writable(result);
+  without_gil([&] { fill_phi(table, view(eta), view(denominators), cells, n_threads); });
   return result;
 }
 

@@ -125,16 +125,19 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
   changes_.logs[task] = moves;
 }
 
+Kernels::Sample Chain::kernel_for(int n_documents, int32_t longest) const {
+  const int n_topics = table_.n_topics();
+  const bool fills_lanes = n_documents >= lanes_from_;
+  if (!table_.rows().low || longest >= 1 << 24) return kernels_.sample_rows;
+  if (n_topics <= kMaxAcrossTopics && fills_lanes) return kernels_.sample_across;
+  if (n_topics <= kMaxFloatLaneTopics) return kernels_.sample_floats;
+  if (fills_lanes && smoothing_->weights().scales) return kernels_.sample_integers;
+  return kernels_.sample_rows;
+}
+
 void Chain::sample_slice(const Round& round, const Slice& slice, int32_t longest_document,
                          Moves& moves, Worker& worker) const {
-  const int n_topics = round.rows.n_topics;
-  const bool fills_lanes = slice.size >= lanes_from_;
-  Kernels::Sample kernel = kernels_.sample_rows;
-  if (round.rows.low && longest_document < 1 << 24) {
-    if (fills_lanes && round.weights.scales) kernel = kernels_.sample_integers;
-    if (n_topics <= kMaxFloatLaneTopics) kernel = kernels_.sample_floats;
-    if (fills_lanes && n_topics <= kMaxAcrossTopics) kernel = kernels_.sample_across;
-  }
+  const Kernels::Sample kernel = kernel_for(slice.size, longest_document);
   kernel(round, slice, moves);
   if (kernel == kernels_.sample_rows) return;
   for (int j = 0; j < slice.size; ++j) worker.lane_tokens += slice.documents[j].length;

@@ -52,6 +52,7 @@ class Chain {
 
   int64_t n_tasks(int64_t round) const;
   void sample(Pass pass, int64_t round, int64_t task, Worker& worker);
+  Kernels::Sample kernel_for(int n_documents, int32_t longest) const;
   void sample_slice(const Round& round, const Slice& slice, int32_t longest_document, Moves& moves,
                     Worker& worker) const;
   bool suits_segments(const Slice& slice) const;

@@ -35,10 +35,8 @@ static inline U random_bits(U key_low, U key_high, U place, uint32_t draw) {
 // A uniform has 24 bits, so u * total < total in floats, and a search ends inside the weights.
 constexpr float kUniformScale = 1.0f / (1 << 24);
 
-static inline float to_uniform(uint32_t bits) { return (bits >> 8) * kUniformScale; }
-
 static inline float uniform(uint64_t key, uint32_t place, uint32_t draw) {
-  return to_uniform(random_bits<uint32_t>(key, key >> 32, place, draw));
+  return (random_bits<uint32_t>(key, key >> 32, place, draw) >> 8) * kUniformScale;
 }
 
 }  // namespace brisklda

@@ -63,7 +63,8 @@ Table::Table(int n_topics, std::span<const int64_t> frequencies, int64_t dense_f
 }
 
 void Table::make_grid() {
-  low_ = Buffer<uint16_t>(n_words() * rows_.stride + kLine, true);  // kernels read a line ahead
+  // The integer kernel reads 2 * kLine counts at a time, and so up to kLine past a row.
+  low_ = Buffer<uint16_t>(n_words() * rows_.stride + kLine, true);
   high_ = Buffer<uint16_t>(size_t{rows_.n_wide} * rows_.stride + kLine);
   rows_.low = low_.data();
   rows_.high = high_.data();

@@ -115,7 +115,7 @@ class Fitted:
         """n_k + sum(eta)."""
         return _shared(self.totals + self.priors.eta_sum(self.n_words))
 
-    @property
+    @cached_property
     def eta_by_word(self) -> np.ndarray:
         """eta, with a value for each word."""
         return np.broadcast_to(self.priors.eta, self.n_words)
@@ -130,11 +130,12 @@ class Fitted:
     def topic_word(self) -> np.ndarray:
         """phi as a dense (K, V) array."""
         require_memory(8 * self.n_topics * self.n_words, "the array of topic-word probabilities")
-        return _shared(self.phi(0, self.n_topics))
+        n_threads = usable_threads(self.machine.n_threads)
+        return _shared(self.table.phi(self.priors.eta, self.denominators, n_threads))
 
-    def phi(self, start: int, stop: int) -> np.ndarray:
-        """Some rows of phi."""
-        return self.table.phi(self.priors.eta, start, self.denominators[start:stop])
+    def phi(self, topic: int, words: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """phi of some words in a topic, given their n_kw."""
+        return (counts + self.eta_by_word[words]) / self.denominators[topic]
 
     # The training documents
 

@@ -81,14 +81,11 @@ struct alignas(64) Cursor {
   }
 
   BRISKLDA_INLINE void read_dense(const Rows& rows, Rank word, float eta) {
-    const auto copy = [this, eta](size_t k, Ints counts) {
+    read_dense_row(rows, word, [this, eta](size_t k, Ints counts) {
       store_halves(topics + k, (Bits)lane_numbers() + uint32_t(k));
       store(n_kw + k, to_floats(counts));
       store(weights + k, load_shorts(c.bounds + k) * (to_floats(counts) + eta));
-    };
-    if (rows.low) return read_grid_row(rows, word, copy);
-    const uint32_t* row = list_of(rows, word);
-    for (int k = 0; k < rows.stride; k += kWidth) copy(k, load<Ints>(row + k));
+    });
   }
 
   // The slot that holds a topic, or a number from `length` on if the row has none.

@@ -124,11 +124,10 @@ class QueryLane {
     const auto weigh = [=](size_t k, Ints n_kw) {
       store(phi + k, (to_floats(n_kw) + eta) * load<Floats>(inverse + k));
     };
-    if (rows.low) return read_grid_row(rows, word, weigh);
-    const bool dense = word < rows.n_dense;
+    if (word < rows.n_dense) return read_dense_row(rows, word, weigh);
+    for (int k = 0; k < size_; k += kWidth) weigh(k, Ints{});
     const uint32_t* row = list_of(rows, word);
-    for (int k = 0; k < size_; k += kWidth) weigh(k, dense ? load<Ints>(row + k) : Ints{});
-    for (uint32_t slot = 0; !dense && slot < rows.listed[word].length; ++slot) {
+    for (uint32_t slot = 0; slot < rows.listed[word].length; ++slot) {
       const uint32_t k = row[slot] >> 16;
       phi[k] = (float(row[slot] & 0xFFFF) + eta) * inverse[k];
     }

@@ -22,8 +22,7 @@ __attribute__((noinline)) static void sample_with(const Round& round, const Slic
   static_assert(sizeof(Kernel) <= kLaneBytes);
   for (int first = 0; first < slice.size; first += kWidth) {
     const int n = smaller(kWidth, slice.size - first);
-    Kernel& kernel = *new (round.scratch) Kernel(round, slice.documents + first, n);
-    kernel.sample(kernel, moves);
+    Kernel::sample(*new (round.scratch) Kernel(round, slice.documents + first, n), moves);
   }
 }
 

@@ -21,12 +21,13 @@ class Lanes {
 
   // Runs kernel.step(i) for each place in the documents, and then kernel.finish().
   template <class Kernel>
-  BRISKLDA_INLINE void sample(Kernel& kernel, Moves& moves) {
-    tokens_.run(
-        round_, [&](size_t i) __attribute__((always_inline)) { kernel.step(i); },
+  static BRISKLDA_INLINE void sample(Kernel& kernel, Moves& moves) {
+    Lanes& lanes = kernel;
+    lanes.tokens_.run(
+        lanes.round_, [&](size_t i) __attribute__((always_inline)) { kernel.step(i); },
         [](size_t, Bits words, Bits from, Bits to) { return Move{words, from | to << 16}; }, moves);
     kernel.finish();
-    close_topics();
+    lanes.close_topics();
   }
 
   void finish() {}

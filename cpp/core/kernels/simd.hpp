@@ -4,7 +4,14 @@
 
 #include <cstring>
 #ifdef __SSE2__
+// GCC 12 warns of the deliberately undefined vectors in its own AVX-512 header.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #endif
 
 #include "../layout.hpp"

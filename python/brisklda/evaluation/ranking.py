@@ -33,18 +33,18 @@ def top_word_ids(
     topics = range(fitted.n_topics) if topics is None else topics
     require_memory(12 * len(topics) * n, f"the top {n:,} words of {len(topics):,} topics")
     ids, scores = np.empty((len(topics), n), np.int32), np.empty((len(topics), n))
-    table, eta, denominators = fitted.counts_by_topic, fitted.eta_by_word, fitted.denominators
+    table, eta = fitted.counts_by_topic, fitted.priors.eta
     # Without tokens a word has its prior alone, so only these can reach a list that way.
-    spare = best_places(eta, n) if len(fitted.priors.eta) > 1 else np.arange(n)
+    spare = best_places(eta, n) if len(eta) > 1 else np.arange(n)
     for place, k in enumerate(topics):
         row = slice(table.indptr[k], table.indptr[k + 1])
         words, counts = table.indices[row], table.data[row]
-        if len(words) < n or (by == "probability" and len(fitted.priors.eta) > 1):
+        if len(words) < n or (by == "probability" and len(eta) > 1):
             extra = spare[~np.isin(spare, words, assume_unique=True)]
             words = np.concatenate([words, extra])
             counts = np.concatenate([counts, np.zeros_like(extra)])
         held = counts > 0
-        values = score(words, (counts + eta[words]) / denominators[k], held)
+        values = score(words, fitted.phi(k, words, counts), held)
         ranks = values if by == "probability" else np.where(held, values, -np.inf)
         best = best_places(ranks, n, words)
         ids[place], scores[place] = words[best], values[best]

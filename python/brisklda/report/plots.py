@@ -37,7 +37,8 @@ def top_words(
         title = f"Topic {topic}{f': {name}' if name else ''} ({share:.1%})"
         # Users' words are never read as mathematics or TeX.
         style = {"parse_math": False, "usetex": False, "family": _families(title + "".join(words))}
-        phi = fitted.phi(topic, topic + 1)[0, [fitted.lexicon.index[w] for w in words]]
+        ids = np.array([fitted.lexicon.index[word] for word in words], np.intp)
+        phi = fitted.phi(topic, ids, fitted.counts[ids, topic].toarray()[:, 0])
         axes = figure.add_subplot(rows, columns, panel)
         axes.barh(range(len(words)), phi, color=_BLUE)
         axes.set_yticks(range(len(words)), words, **style)
