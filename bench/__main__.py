@@ -18,12 +18,14 @@ from bench import (
     shapes,
     speed,
     texts,
+    threads,
     transform,
 )
 from bench.runs import OUT
 
 SUBCOMMANDS = (
     speed,
+    threads,
     curves,
     transform,
     memory,

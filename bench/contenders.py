@@ -10,12 +10,15 @@ import warnings
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib.util import find_spec
+from multiprocessing import get_context
+from threading import Barrier
 from typing import Any
 
 import numpy as np
 
 from bench import mallet
 from bench.corpora import Dataset, generate
+from bench.isolate import fresh_processes
 from bench.runs import Fit, Settings, seconds_of
 
 
@@ -189,6 +192,19 @@ def prime(contender: str) -> None:
 def time_of(contender: str, data: Dataset, settings: Settings) -> float:
     prime(contender)
     return CONTENDERS[contender](data, settings).seconds
+
+
+def _time_after(start: Barrier, contender: str, data: Dataset, settings: Settings) -> float:
+    prime(contender)
+    start.wait(timeout=120)
+    return time_of(contender, data, settings)
+
+
+def times_at_once(n: int, contender: str, data: Dataset, settings: Settings) -> list[float]:
+    """The times of `n` fits that start together, each in a process of its own."""
+    with get_context("spawn").Manager() as manager, fresh_processes(n) as processes:
+        work = partial(_time_after, manager.Barrier(n), contender, data)
+        return list(processes.map(work, [settings] * n))
 
 
 def installed(names: Iterable[str]) -> list[str]:

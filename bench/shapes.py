@@ -6,15 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from multiprocessing import get_context
-from threading import Barrier
 
 import numpy as np
 
 from bench import corpora, options
-from bench.contenders import CONTENDERS, installed, prime, time_of
+from bench.contenders import CONTENDERS, installed, time_of, times_at_once
 from bench.corpora import Dataset
-from bench.isolate import fresh_processes
 from bench.records import Row, Table, ratios, thread_scaling
 from bench.runs import Fit, Settings, ns_per_token
 
@@ -61,17 +58,9 @@ def generated(name: str, shape: Shape, shrink: int) -> Dataset:
     return corpora.generate(name, np.concatenate(lengths), 30_000)
 
 
-def time_after(start: Barrier, contender: str, data: Dataset, settings: Settings) -> float:
-    prime(contender)
-    start.wait(timeout=120)
-    return time_of(contender, data, settings)
-
-
 def time_together(contender: str, data: Dataset, settings: Settings) -> float:
-    """The slower of two fits that start at once, in two processes."""
-    with get_context("spawn").Manager() as manager, fresh_processes(2) as processes:
-        work = partial(time_after, manager.Barrier(2), contender, data)
-        return max(processes.map(work, [settings] * 2))
+    """The slower of two fits that start at once."""
+    return max(times_at_once(2, contender, data, settings))
 
 
 def likelihood(fit: Fit) -> float:

@@ -20,7 +20,7 @@ from bench.corpora import Split
 from bench.isolate import fresh_processes
 from bench.pilot import Bounds
 from bench.reach import Ladder
-from bench.records import Records, Row, Table, ratios, run_key, thread_scaling
+from bench.records import Records, Row, Table, ratios, run_key
 from bench.runs import Settings, ns_per_token
 
 SMALL_K = ["20ng", "nips", "kos"], [20, 50, 100]
@@ -59,7 +59,7 @@ class Race:
         cell = {"corpus": self.split.train.name, "K": settings.n_topics}
         if part != "likelihood":
             cell["threads"] = settings.threads
-        table = Table(self.args.out, f"speed-{part}", lambda rows: ratios(rows) + scaling(rows))
+        table = Table(self.args.out, f"speed-{part}", ratios)
         table.add(cell, {"sweeps": settings.sweeps} | figures)
 
     def ns(self, seconds: float, settings: Settings) -> float:
@@ -166,8 +166,8 @@ class Race:
                 self.peers = list(bounds)
 
 
-def scaling(rows: list[Row]) -> str:
-    return thread_scaling(rows, "brisklda ns", ["corpus", "K", "sweeps"])
+def alpha_for(n_topics: int) -> float:
+    return 0.05 if n_topics >= 1000 else 0.1
 
 
 def run(args: Namespace) -> None:
@@ -182,8 +182,7 @@ def run(args: Namespace) -> None:
     for name, parts_by_k in plan.items():
         race = Race(args, corpora.split(corpora.load(args.data, name)), peers)
         for n_topics, parts in sorted(parts_by_k.items()):
-            alpha = 0.05 if n_topics >= 1000 else 0.1
-            settings = Settings(n_topics, options.sweeps_for(args, name), alpha=alpha)
+            settings = Settings(n_topics, options.sweeps_for(args, name), alpha=alpha_for(n_topics))
             rivals = ["tomotopy"] if "basic" in parts and "tomotopy" in peers else []
             race.cells(parts, settings, rivals)
             if "likelihood" in parts:

@@ -1,7 +1,7 @@
 """Every public function, adapter and command, on a small and a large input, beside its peer.
 
-The small input is a twentieth of the large one. A time is the least of up to five calls, each on a
-model that has worked out no result yet.
+The small input is a twentieth of the large one. brisklda and its peer take turns, each call on a model
+that has worked out no result yet. Times and ratios are medians.
 """
 
 from __future__ import annotations
@@ -12,14 +12,21 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bench import corpora, options
 from bench.contenders import installed
 from bench.records import Row, Table, ratios
 from bench.runs import seconds_of
 
+if TYPE_CHECKING:
+    from bench.doors.inputs import Door, Inputs, Prepare
+
 SHRINK = 20
-MOST_CALLS, ENOUGH_SECONDS = 5, 0.15
+FEWEST_TURNS, MOST_TURNS, ENOUGH_SECONDS = 3, 15, 1.0
 NOTICEABLE_MS = 5  # below it, growth is the noise of a tiny time
 
 
@@ -30,23 +37,23 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--no-peers", action="store_true", help="time brisklda alone")
 
 
-def milliseconds(prepare, inputs, fewest_calls: int) -> float:
-    """`prepare` gives the call to time, and is not timed itself."""
-    times: list[float] = []
-    while len(times) < fewest_calls or (len(times) < MOST_CALLS and sum(times) < ENOUGH_SECONDS):
-        times.append(seconds_of(prepare(inputs)))
-    return 1e3 * min(times)
+def take_turns(sides: list[Prepare], inputs: Inputs) -> np.ndarray:
+    """Milliseconds, with a row for each side. A side gives the call to time, and is not timed."""
+    turns: list[list[float]] = []
+    while len(turns) < FEWEST_TURNS or (len(turns) < MOST_TURNS and np.sum(turns) < ENOUGH_SECONDS):
+        turns.append([seconds_of(prepare(inputs)) for prepare in sides])
+    return 1e3 * np.transpose(turns)
 
 
-def measure(door, small, large, peers: Iterable[str]) -> Row:
-    """The first call on the small input pays for imports, so there is always a second."""
-    ours = [milliseconds(door.ours, small, 2), milliseconds(door.ours, large, 1)]
-    growth = ours[1] / ours[0] * small.data.n_tokens / large.data.n_tokens
-    row = {"small ms": ours[0], "large ms": ours[1], "growth": growth}
-    if door.theirs and door.needs in peers:
-        theirs = [milliseconds(door.theirs, small, 2), milliseconds(door.theirs, large, 1)]
-        row |= {"peer": door.peer, "peer small ms": theirs[0], "peer large ms": theirs[1]}
-        row |= {"x peer, small": theirs[0] / ours[0], "x peer, large": theirs[1] / ours[1]}
+def measure(door: Door, small: Inputs, large: Inputs, peers: Iterable[str]) -> Row:
+    sides = [door.ours, door.theirs] if door.theirs and door.needs in peers else [door.ours]
+    times = {"small": take_turns(sides, small), "large": take_turns(sides, large)}
+    row: Row = {f"{size} ms": median(ms[0]) for size, ms in times.items()}
+    row["growth"] = row["large ms"] / row["small ms"] * small.data.n_tokens / large.data.n_tokens
+    if len(sides) > 1:
+        row["peer"] = door.peer
+        row |= {f"peer {size} ms": median(ms[1]) for size, ms in times.items()}
+        row |= {f"x peer, {size}": median(ms[1] / ms[0]) for size, ms in times.items()}
     return row
 
 
