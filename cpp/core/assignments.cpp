@@ -45,10 +45,10 @@ void Assignments::check_frequencies() const {
     packed_.for_ranks(first, schedule_.n_tokens() * (task + 1) / n_threads - first,
                       [&](Rank rank) { ++frequencies[rank]; });
   });
-  for (int32_t word = 0; word < table_.n_words(); ++word) {
+  for (Rank rank = 0; rank < table_.n_words(); ++rank) {
     int64_t frequency = 0;
-    for (const auto& frequencies : counters) frequency += frequencies[table_.rank_of(word)];
-    if (frequency > table_.room(word)) {
+    for (const auto& frequencies : counters) frequency += frequencies[rank];
+    if (frequency > table_.room(rank)) {
       throw std::invalid_argument("the corpus's word counts do not match its tokens");
     }
   }

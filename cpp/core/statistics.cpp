@@ -100,6 +100,7 @@ Histogram word_histogram(const Table& table, int n_threads) {
             [&](int64_t task, int thread) {
               const int64_t end = std::min(table.n_words(), (task + 1) * kTaskWords);
               for (Rank rank = task * kTaskWords; rank < end; ++rank) {
+                if (table.room(rank) == 0) continue;
                 table.for_counts(rank, [&](int, uint32_t count) { tallies[thread].add(0, count); });
               }
             });

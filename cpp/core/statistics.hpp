@@ -40,7 +40,7 @@ class alignas(64) Tally {
 // Sorts bins, and joins those of one group and value.
 Histogram tidy(Histogram bins);
 
-// Of every n_kw above zero, as one group.
+// Of every n_kw above zero, as one group. Words with no room are left out, as they cannot change.
 Histogram word_histogram(const Table& table, int n_threads);
 
 // The sum over the bins of times * log(Gamma(prior + value) / Gamma(prior)), by the group's prior.

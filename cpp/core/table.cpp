@@ -31,7 +31,7 @@ double Table::bytes_needed(int n_topics, std::span<const int64_t> frequencies, i
 }
 
 Table::Table(int n_topics, std::span<const int64_t> frequencies, int64_t dense_from)
-    : rank_of_(frequencies.size()), room_(frequencies.begin(), frequencies.end()) {
+    : rank_of_(frequencies.size()) {
   if (n_topics < 1 || n_topics > kMaxTopics) throw std::invalid_argument("n_topics out of range");
   if (frequencies.empty() || frequencies.size() >= kNewEntry) {
     throw std::invalid_argument("the vocabulary must have from 1 to 2^31 - 1 words");
@@ -56,6 +56,7 @@ Table::Table(int n_topics, std::span<const int64_t> frequencies, int64_t dense_f
     rows_.n_wide += frequencies[word] >= kWide;
     rows_.n_dense += is_dense(frequencies[word], dense_from);
   }
+  room_ = frequencies_;
   totals_.assign(n_topics, 0);
   rows_.stride = whole_lines(n_topics);
   rows_.n_topics = n_topics;
@@ -94,14 +95,15 @@ void Table::fill(const SparseCounts& given) {
   check(std::accumulate(totals_.begin(), totals_.end(), int64_t{0}) == 0);
   for (int32_t word = 0; word < n_words(); ++word) {
     check(given.starts[word] >= 0 && given.starts[word + 1] <= n_entries);
+    const Rank rank = rank_of_[word];
     int32_t previous = -1;
     for (int64_t i = given.starts[word]; i < given.starts[word + 1]; ++i) {
       const int32_t topic = given.topics[i], count = given.counts[i];
-      check(topic > previous && topic < n_topics() && count > 0 && count <= room_[word]);
+      check(topic > previous && topic < n_topics() && count > 0 && count <= room_[rank]);
       previous = topic;
-      room_[word] -= count;
+      room_[rank] -= count;
       totals_[topic] += count;
-      enter(rank_of_[word], topic, count);
+      enter(rank, topic, count);
     }
   }
 }

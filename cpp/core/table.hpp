@@ -32,8 +32,8 @@ class Table {
   int n_topics() const { return rows_.n_topics; }
   int64_t n_words() const { return rank_of_.size(); }
   const Rows& rows() const { return rows_; }
-  Rank rank_of(int32_t word) const;                         // throws unless it is a word id
-  int64_t room(int32_t word) const { return room_[word]; }  // its frequency, less what was filled
+  Rank rank_of(int32_t word) const;                      // throws unless it is a word id
+  int64_t room(Rank rank) const { return room_[rank]; }  // its frequency, less what was filled
   std::span<const int32_t> frequencies() const { return frequencies_; }  // by rank
   std::vector<int64_t>& totals() { return totals_; }
   const std::vector<int64_t>& totals() const { return totals_; }

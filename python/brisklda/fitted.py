@@ -84,7 +84,7 @@ class Fitted:
 
     def loglikelihood(self) -> float:
         """log p(w, z)."""
-        return Statistics(self.chain()).loglikelihood(self.priors, self.recipe.base)
+        return Statistics(self.chain()).loglikelihood(self.priors)
 
     # The topic-word side
 

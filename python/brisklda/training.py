@@ -117,7 +117,7 @@ def _review(fitted: Fitted) -> None:
         alpha = learn_alpha(alpha, statistics.doc_topic, statistics.lengths)
     if recipe.learn_eta and sweeps >= LEARN_FROM:
         eta = learn_eta(eta, fitted.n_words, statistics.topic_word, statistics.totals)
-    loglikelihood = statistics.loglikelihood(Priors(alpha, eta), recipe.base)
+    loglikelihood = statistics.loglikelihood(Priors(alpha, eta))
     entry = sweeps, loglikelihood, float(alpha.sum()), float(eta.mean())
     fitted.forget_results()
     fitted.priors = Priors(alpha, eta, (*priors.trace, entry))

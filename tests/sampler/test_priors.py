@@ -7,7 +7,7 @@ from scipy import optimize, stats
 import planted
 from brisklda import LDA
 from brisklda.sampler import priors
-from brisklda.sampler.likelihood import histogram_of
+from brisklda.sampler.histograms import histogram_of
 from brisklda.sampler.priors import warmed
 from brisklda.sampler.state import Priors
 from chains import zipf_corpus

@@ -44,7 +44,7 @@ def open_counts(path: Path, encoding: str | None) -> CountFile | None:
     """The matrix, or None if neither the name nor the first lines are those of a count format."""
     encoding = encoding or encoding_of(path)
     suffix, lines = suffix_of(path), enumerate(read_lines(path, encoding), 1)
-    start = [line.strip() for line in first_lines(path, encoding) if line.strip()][:20]
+    start = list(islice(filter(None, map(str.strip, first_lines(path, encoding))), 20))
     if suffix in (".mtx", ".mm") or "".join(start[:1]).lower().startswith(_BANNER):
         return _matrix_market(lines)
     if suffix == ".uci" or "docword" in path.name.lower() or _UCI_START.match("\n".join(start)):

@@ -77,6 +77,8 @@ def _best_cut(lines: list[str]) -> _Cut | None:
 
 def _cut(lines: list[str], separator: str) -> _Cut | None:
     """None if the separator is absent, or is only the punctuation of prose."""
+    if separator not in (text := "".join(lines)):
+        return None
     table: list[list[str]] = []
     with suppress(csv.Error):
         table.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
@@ -88,7 +90,6 @@ def _cut(lines: list[str], separator: str) -> _Cut | None:
     start = widths.index(width)
     named = any(names_texts(cell.strip()) or names_ids(cell.strip()) for cell in table[start])
     even = start < 30 and times > 1 and times >= 0.9 * (len(widths) - start)
-    text = "".join(lines)
     spaced = separator != "\t" and 10 * text.count(f"{separator} ") > 9 * text.count(separator)
     if spaced:
         first = next(line for line in lines if separator in line)

@@ -9,6 +9,7 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +43,17 @@ def encoding_of(path: Path) -> str:
 
 def read_lines(path: Path, encoding: str | None, newline: str | None = None) -> Iterator[str]:
     """The lines, with their ends, and without the byte order marks of files that were joined."""
+    lines = chain.from_iterable(_line_blocks(path, encoding, newline))
+    return map(str.removeprefix, lines, repeat("\ufeff"))
+
+
+def _line_blocks(path: Path, encoding: str | None, newline: str | None) -> Iterator[list[str]]:
     encoding = encoding or encoding_of(path)
     with _opened(path) as raw:
         try:
             with io.TextIOWrapper(raw, encoding, newline=newline) as file:
-                for line in file:
-                    yield line.removeprefix("\ufeff")
+                while lines := file.readlines(io.DEFAULT_BUFFER_SIZE):
+                    yield lines
         except LookupError:
             raise ValueError(f"there is no text encoding {encoding!r}") from None
         except UnicodeError as error:

@@ -33,8 +33,8 @@ def find_vocabulary(counts: Path) -> Path | None:
 
 def read_vocabulary(path: Path, encoding: str | None, size: int | None) -> list[str]:
     """A word on each line. Blank lines among them can go only if the rest are `size` words."""
-    lines = [line.strip() for line in read_lines(path, encoding)]
-    words = [line for line in lines if line]
+    lines = list(map(str.strip, read_lines(path, encoding)))
+    words = list(filter(None, lines))
     if not words:
         raise ValueError(f"{path} lists no words")
     if len(words) != size and not all(lines[: len(words)]):

@@ -10,6 +10,7 @@ from brisklda import _core
 from brisklda.corpus import Corpus
 from brisklda.corpus.stream import document_ranges
 from brisklda.resources import require_memory
+from brisklda.sampler.histograms import BaseHistograms, histogram_of
 from brisklda.sampler.machine import Machine, usable_threads
 from brisklda.sampler.state import Priors, Recipe
 from brisklda.sampler.table import choose_form, make_table, table_bytes, word_totals
@@ -34,14 +35,16 @@ class Chain:
         cluster = machine.cluster
         corpus.verify(cluster.number, cluster.size)
         cluster.join(np.zeros(1))  # no one reads tokens until every share has been verified
-        lengths, times = np.unique(np.diff(corpus.offsets), return_counts=True)
-        self.length_histogram = np.column_stack([0 * lengths, lengths, times])[lengths > 0]
-        n_documents = int(times[lengths > 0].sum())
+        self.length_histogram = histogram_of(np.diff(corpus.offsets))
+        _, lengths, times = self.length_histogram.T
+        n_documents = int(times.sum())
         self.sequential = (
             recipe.exact or n_documents < MIN_DOCUMENTS or corpus.n_tokens < MIN_TOKENS
         )
         frequencies = corpus.word_counts()
+        self.base = None
         if recipe.base is not None:
+            self.base = BaseHistograms(recipe.base, frequencies)
             frequencies = frequencies + word_totals(recipe.base)
         side_by_side = 0 if self.sequential else n_documents
         form = choose_form(recipe.n_topics, frequencies, side_by_side, corpus.n_tokens)
@@ -117,6 +120,11 @@ class Chain:
     def doc_histogram(self) -> np.ndarray:
         """Rows of (topic, n_dk, how many documents have it)."""
         return _core.tidy_histogram(self.machine.cluster.join(self.core.histogram()))
+
+    def word_histogram(self) -> np.ndarray:
+        """Rows of (0, n_kw, how many cells have it)."""
+        bins = self.table.histogram(self.n_threads)
+        return _core.tidy_histogram(np.vstack([bins, self.base.idle_cells])) if self.base else bins
 
     def assignments(self) -> np.ndarray | None:
         """Every token's topic in reading order, on the cluster's first process."""
