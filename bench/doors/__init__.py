@@ -1,7 +1,7 @@
 """Every public function, adapter and command, on a small and a large input, beside its peer.
 
-The small input is a twentieth of the large one. brisklda and its peer take turns, each call on a model
-that has worked out no result yet. Times and ratios are medians.
+The small input is a twentieth of the large one. brisklda and its peer take turns, each call on a
+model that has worked out no result yet. Times and ratios are medians.
 """
 
 from __future__ import annotations

@@ -1,5 +1,6 @@
-// Words to ids, without the interpreter's cost for each token.
+// Making and counting tokens, without the interpreter's cost for each.
 #include "arrays.hpp"
+#include "core/tokens.hpp"
 
 namespace brisklda {
 namespace {
@@ -24,6 +25,20 @@ py::bytes word_ids(const py::dict& index, const py::tuple& words) {
 
 }  // namespace
 
-void bind_words(py::module_& module) { module.def("word_ids", &word_ids); }
+void bind_words(py::module_& module) {
+  module.def("word_ids", &word_ids);
+  module.def("repeat_words",
+             [](const Array<int32_t>& words, const Array<int64_t>& counts, py::ssize_t total) {
+               Array<int32_t> tokens(total);
+               repeat_words(view(words), view(counts), writable(tokens));
+               return tokens;
+             });
+  module.def(
+      "count_words",
+      [](const Array<int32_t>& tokens, Array<int64_t> totals) {
+        count_words(view(tokens), writable(totals));
+      },
+      py::arg("tokens"), py::arg("totals").noconvert());
+}
 
 }  // namespace brisklda

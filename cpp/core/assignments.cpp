@@ -11,15 +11,10 @@ namespace brisklda {
 template <class Visit>
 void Assignments::for_tokens(const Texts& texts, int64_t first, int64_t last, Visit visit) const {
   const std::vector<int64_t> bounds = batches_of(texts, first, last, TokenSorter::kBatchTokens);
-  const std::vector<int64_t>& positions = schedule_.positions;
   std::vector<TokenSorter> sorters(n_threads_);
   run_tasks(n_threads_, bounds.size() - 1, [&](int64_t batch, int thread) {
-    sorters[thread].sort(
-        table_, texts, bounds[batch], bounds[batch + 1],
-        [&](int64_t d) { return positions[d] >= 0; },
-        [&](int64_t d, int32_t place, int64_t index, Rank rank) {
-          visit(positions[d] + place, index, rank);
-        });
+    sorters[thread].sort(table_, texts, bounds[batch], bounds[batch + 1], schedule_.positions,
+                         visit);
   });
 }
 
@@ -29,8 +24,9 @@ Assignments::Assignments(const Table& table, const Schedule& schedule, const Tex
       schedule_(schedule),
       packed_(table, schedule.n_tokens(), memory),
       n_threads_(n_threads) {
-  for_tokens(texts, 0, texts.size(),
-             [&](int64_t position, int64_t, Rank rank) { packed_.write_rank(position, rank); });
+  for_tokens(texts, 0, texts.size(), [packed = packed_](int64_t position, int64_t, Rank rank) {
+    packed.write_rank(position, rank);
+  });
   check_frequencies();
 }
 

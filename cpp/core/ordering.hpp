@@ -38,52 +38,59 @@ class TokenSorter {
  public:
   static constexpr int64_t kBatchTokens = 1 << 13;
 
-  // For each token of each wanted document, calls visit(document, place in the sampler's order,
-  // index in texts.tokens, rank).
-  template <class Wanted, class Visit>
-  void sort(const Table& table, const Texts& texts, int64_t first, int64_t last, Wanted wanted,
-            Visit visit) {
-    items_.resize(texts.offsets[last] - texts.offsets[first]);
+  // positions[d] is where a document's tokens start in the sampler's order, or below 0 to leave it
+  // out. For each token, calls visit(position, index in texts.tokens, rank).
+  template <class Visit>
+  void sort(const Table& table, const Texts& texts, int64_t first, int64_t last,
+            std::span<const int64_t> positions, Visit visit) {
+    const int64_t start = texts.offsets[first], n_tokens = texts.offsets[last] - start;
+    for (auto* items : {&items_, &spare_}) items->resize(std::max(std::ssize(*items), n_tokens));
+    documents_.resize(items_.size());
     size_t size = 0;
     for (int64_t d = first; d < last; ++d) {
-      if (!wanted(d)) continue;
-      for (int64_t i = texts.offsets[d]; i < texts.offsets[d + 1]; ++i) {
-        items_[size++] = {table.rank_of(texts.tokens[i]), uint32_t(d - first),
-                          uint32_t(i - texts.offsets[first])};
+      if (positions[d] < 0) continue;
+      for (int64_t i = texts.offsets[d], end = texts.offsets[d + 1]; i < end; ++i) {
+        items_[size++] = {table.rank_of(texts.tokens[i]), uint32_t(i - start)};
+        documents_[i - start] = d - first;
       }
     }
-    items_.resize(size);
-    sort_by_rank(std::bit_width(uint64_t(table.n_words())));
-    places_.assign(last - first, 0);
-    for (const Item& item : items_) {
-      visit(first + item.document, places_[item.document]++, texts.offsets[first] + item.index,
-            item.rank);
+    sort_by_rank(size, std::bit_width(uint64_t(table.n_words())));
+    next_.assign(texts.offsets.begin() + first, texts.offsets.begin() + last);
+    for (const Item item : std::span(items_).first(size)) {
+      spare_[next_[documents_[item.index]]++ - start] = item;
+    }
+    for (int64_t d = first; d < last; ++d) {
+      if (int64_t position = positions[d]; position >= 0) {
+        for (const Item item : std::span(spare_).subspan(texts.offsets[d] - start, texts.length(d)))
+          visit(position++, start + item.index, item.rank);
+      }
     }
   }
 
  private:
   struct Item {
     Rank rank;
-    uint32_t document, index;
+    uint32_t index;  // in the batch
   };
 
-  void sort_by_rank(int n_bits) {
+  void sort_by_rank(size_t size, int n_bits) {
     constexpr int kMaxBits = 10;
     const int n_passes = (n_bits + kMaxBits - 1) / kMaxBits;
     const int bits = (n_bits + n_passes - 1) / n_passes;
     const Rank mask = (1 << bits) - 1;
-    spare_.resize(items_.size());
     for (int shift = 0; shift < n_bits; shift += bits) {
+      const std::span<const Item> items(items_.data(), size);
       std::array<uint32_t, (1 << kMaxBits) + 1> starts{};
-      for (const Item& item : items_) ++starts[(item.rank >> shift & mask) + 1];
+      for (const Item item : items) ++starts[(item.rank >> shift & mask) + 1];
       for (Rank digit = 0; digit < mask; ++digit) starts[digit + 1] += starts[digit];
-      for (const Item& item : items_) spare_[starts[item.rank >> shift & mask]++] = item;
+      for (const Item item : items) spare_[starts[item.rank >> shift & mask]++] = item;
       items_.swap(spare_);
     }
   }
 
   std::vector<Item> items_, spare_;
-  std::vector<int32_t> places_;
+  std::vector<uint32_t> documents_;  // by index
+  std::vector<int64_t> next_;        // each document's next place
 };
 
 }  // namespace brisklda

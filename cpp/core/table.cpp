@@ -120,9 +120,4 @@ void Table::enter(Rank rank, int topic, uint32_t count) {
   }
 }
 
-void Table::reject_word(int32_t word) const {
-  throw std::invalid_argument("the corpus holds word id " + std::to_string(word) +
-                              ", but its vocabulary has " + std::to_string(n_words()) + " words");
-}
-
 }  // namespace brisklda

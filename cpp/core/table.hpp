@@ -7,6 +7,7 @@
 
 #include "buffer.hpp"
 #include "layout.hpp"
+#include "tokens.hpp"
 
 namespace brisklda {
 
@@ -73,7 +74,6 @@ class Table {
   void make_grid();
   void make_lists(int64_t dense_from);
   void enter(Rank rank, int topic, uint32_t count);
-  [[noreturn]] void reject_word(int32_t word) const;
 
   std::vector<Rank> rank_of_;
   std::vector<int32_t> room_, frequencies_;
@@ -85,7 +85,7 @@ class Table {
 };
 
 inline Rank Table::rank_of(int32_t word) const {
-  if (uint32_t(word) >= rank_of_.size()) reject_word(word);
+  if (uint32_t(word) >= rank_of_.size()) reject_word(word, rank_of_.size());
   return rank_of_[word];
 }
 

@@ -12,6 +12,7 @@ from scipy import sparse
 from brisklda import Corpus, resources
 
 X = np.array([[0, 0, 0, 0], [2, 0, 1, 0], [0, 0, 0, 0], [1, 3, 0, 0], [0, 0, 0, 0]])
+COUNTS = st.sampled_from([0, 1, 2, 7, 8, 9, 40])  # The core writes up to 8 tokens at a stroke.
 
 
 def read_only(array):
@@ -60,7 +61,7 @@ def test_every_form_gives_the_same_corpus_and_is_left_unchanged(form):
     assert snapshot(FORMS[form]) == before
 
 
-@given(arrays(int, array_shapes(min_dims=2, max_dims=2), elements=st.integers(0, 4)).filter(np.any))
+@given(arrays(int, array_shapes(min_dims=2, max_dims=2), elements=COUNTS).filter(np.any))
 def test_a_matrix_comes_back(matrix):
     assert (Corpus.from_matrix(matrix).to_matrix().toarray() == matrix).all()
 

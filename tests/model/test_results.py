@@ -22,6 +22,13 @@ def test_results_follow_from_the_assignments(make, corpus, n_topics):
     assert np.ptp(model.alpha_) > 0 and isinstance(model.eta_, float)
 
 
+@pytest.mark.parametrize("eta", [0.3, np.linspace(0.01, 1, 1500)])
+@pytest.mark.parametrize("n_topics", [100, 600])
+def test_phi_of_a_vocabulary_that_is_shared_among_threads(n_topics, eta):
+    counts = np.random.default_rng(0).poisson(0.4, (40, 1500))
+    assert_sound(quick(n_topics, 1, eta=eta, n_threads=2).fit(counts))
+
+
 def test_given_priors_never_move_and_are_copied(make, corpus):
     alpha, eta = np.array([0.1, 0.5, 2, 0.01]), np.linspace(0.01, 1, N_WORDS)
     given = alpha.copy(), eta.copy()

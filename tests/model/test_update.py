@@ -1,13 +1,23 @@
 import numpy as np
 import pytest
+from scipy.special import gammaln
 
 import brisklda
-from contract import N_WORDS, assert_same, assert_sound, is_fast, quick
+from contract import N_WORDS, assert_same, assert_sound, is_fast, quick, recount
 from planted import word_lists
 
 
 def widened(counts, n_new):
     return np.pad(counts, [(0, 0), (0, n_new)])
+
+
+def log_evidence(counts, prior):
+    """Of sequences with these rows of counts, under Dirichlet priors."""
+    return np.sum(log_beta(counts + prior) - log_beta(prior))
+
+
+def log_beta(rows):
+    return gammaln(rows).sum(axis=-1) - gammaln(rows.sum(axis=-1))
 
 
 def test_the_present_counts_are_the_prior_and_all_else_stays(make, corpus):
@@ -18,6 +28,17 @@ def test_the_present_counts_are_the_prior_and_all_else_stays(make, corpus):
     assert model.vocabulary_ == [*corpus.vocabulary, "new"] and len(corpus.vocabulary) == N_WORDS
     assert np.array_equal(model.alpha_, alpha) and model.eta_ == eta and model.n_iter_ == 70
     assert_sound(model, widened(counts, 1))
+
+
+@pytest.mark.parametrize("eta", [0.2, np.linspace(0.01, 1, N_WORDS)])
+@pytest.mark.parametrize("n_topics", [4, 600])
+def test_the_likelihood_is_that_of_the_batch_given_the_earlier_counts(corpus, n_topics, eta):
+    model = quick(n_topics, 2, eta=eta).fit(corpus)
+    earlier = model.topic_word_counts_
+    n_dk, n_kw = recount(model.update(corpus[1:4], 2))
+    assert earlier[:, n_kw.sum(axis=0) == 0].any(), "the batch must lack some of the words"
+    expected = log_evidence(n_dk, model.alpha_) + log_evidence(n_kw, earlier + eta)
+    assert model.loglikelihood() == pytest.approx(expected, rel=1e-9)
 
 
 def test_new_tokens_follow_the_earlier_topics(make, corpus):

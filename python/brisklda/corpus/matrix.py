@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from brisklda import _core
 from brisklda.corpus.sequences import Numbered
 from brisklda.corpus.stream import (
     LIMIT,
@@ -159,7 +160,7 @@ def expand(cells: Cells) -> Iterator[Chunk]:
             part = slice(indptr[first], indptr[last])
             lengths = offsets[first + 1 : last + 1] - offsets[first:last]
             require_memory(4 * int(lengths[0]), f"a document of {int(lengths[0]):,} tokens")
-            tokens = words[part].repeat(counts[part])
+            tokens = _core.repeat_words(words[part], counts[part], offsets[last] - offsets[first])
             yield Chunk(_sorted_within(tokens, lengths) if falls[part].any() else tokens, lengths)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from brisklda import _core
 from brisklda.resources import require_memory
 from brisklda.text import Tokenizer
 
@@ -97,13 +98,9 @@ def renumber(chunks: Iterable[Chunk], new_ids: np.ndarray) -> Iterator[Chunk]:
 
 
 def add_counts(totals: np.ndarray, tokens: np.ndarray) -> None:
-    """Add each token to its word's total."""
+    """Add each token to its word's total, in parts, so that Ctrl-C is prompt."""
     for start in range(0, len(tokens), CHUNK_TOKENS):
-        part = tokens[start : start + CHUNK_TOKENS]
-        if part.min() < 0 or part.max() >= len(totals):
-            bad = part[(part < 0) | (part >= len(totals))][0]
-            raise ValueError(f"word id {bad} is outside the vocabulary of {len(totals):,} words")
-        np.add.at(totals, part, 1)
+        _core.count_words(tokens[start : start + CHUNK_TOKENS], totals)
 
 
 def check_word_totals(totals: np.ndarray, vocabulary: Sequence[str]) -> None:
