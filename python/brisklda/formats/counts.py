@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ class CountFile:
 def open_counts(path: Path, encoding: str | None) -> CountFile | None:
     """The matrix, or None if neither the name nor the first lines are those of a count format."""
     encoding = encoding or encoding_of(path)
-    suffix, lines = suffix_of(path), enumerate(read_lines(path, encoding), 1)
+    suffix, lines = suffix_of(path), Lines(read_lines(path, encoding))
     start = list(islice(filter(None, map(str.strip, first_lines(path, encoding))), 20))
     if suffix in (".mtx", ".mm") or "".join(start[:1]).lower().startswith(_BANNER):
         return _matrix_market(lines)
@@ -59,13 +58,28 @@ def open_counts(path: Path, encoding: str | None) -> CountFile | None:
     return None
 
 
-Lines = Iterator[tuple[int, str]]
+class Lines:
+    """A file's lines, one at a time or in blocks. `number` is that of the last one taken."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines, self.number = lines, 0
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._lines:
+            self.number += 1
+            yield line
+
+    def take(self, n: int) -> list[str]:
+        """The next `n`, or as many as are left."""
+        block = list(islice(self._lines, n))
+        self.number += len(block)
+        return block
 
 
 def _sizes(lines: Lines, n: int, meaning: str) -> list[int]:
     """The next `n` whole numbers, on one line or several."""
     fields: list[str] = []
-    for _, line in lines:
+    for line in lines:
         fields += line.partition("%")[0].split()
         if len(fields) >= n:
             break
@@ -80,7 +94,7 @@ def _uci(lines: Lines) -> CountFile:
 
 
 def _matrix_market(lines: Lines) -> CountFile:
-    banner = next((line for _, line in lines if line.strip()), "").lower().split()
+    banner = next((line for line in lines if line.strip()), "").lower().split()
     if len(banner) != 5 or banner[0] != _BANNER:
         raise ValueError("a Matrix Market file must start with its %%MatrixMarket line")
     layout, field, symmetry = banner[2:]
@@ -99,10 +113,10 @@ def _matrix_market(lines: Lines) -> CountFile:
 def _tables(lines: Lines, width: int, n_cells: int) -> Iterator[np.ndarray]:
     """Blocks of lines as numbers. The header's total tells a file that was cut short."""
     seen = 0
-    for number, line in lines:
-        block = [line, *map(itemgetter(1), islice(lines, BLOCK_CELLS - 1))]
+    while block := lines.take(BLOCK_CELLS):
         table = _numbers(block, width)
         if table is None:
+            number = lines.number - len(block) + 1
             while len(block) > 1:
                 half = len(block) // 2
                 if _numbers(block[:half], width) is None:
@@ -166,17 +180,17 @@ def _ldac_blocks(lines: Lines, file: CountFile) -> Iterator[Triples]:
         rows = np.arange(n_rows - len(sizes), n_rows).repeat(sizes)
         return Triples(rows, numbers[::2].clip(0, 2.0**53).astype(np.int64), numbers[1::2])
 
-    for number, line in lines:
+    for line in lines:
         if not line.strip():
             continue
         if not _LDAC_LINE.fullmatch(line):
             raise ValueError(
-                f"line {number:,} must look like '2 0:5 17:1', not {line.strip()[:60]!r}"
+                f"line {lines.number:,} must look like '2 0:5 17:1', not {line.strip()[:60]!r}"
             )
         stated, *pairs = line.replace(":", " ").split()
         if float(stated) != len(pairs) // 2:
             raise ValueError(
-                f"line {number:,} promises {stated[:20]} words, but has {len(pairs) // 2:,}"
+                f"line {lines.number:,} promises {stated[:20]} words, but has {len(pairs) // 2:,}"
             )
         fields += pairs
         sizes.append(len(pairs) // 2)

@@ -86,6 +86,6 @@ def first_lines(path: Path, encoding: str | None, newline: str | None = None) ->
         size += len(line) + 200
         if size > 1 << 18 and len(lines) > 5:
             break
-    if 100 * sum(line.count("\0") for line in lines) > size:
+    if 100 * "".join(lines).count("\0") > size:
         raise ValueError(f"{path} is not a text file")
     return lines
