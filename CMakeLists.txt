@@ -16,7 +16,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Fused multiply-adds round differently, and one seed must give one model on every processor.
 add_compile_options(-ffp-contract=off -Wall -Wextra)
 if(BRISKLDA_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  # At the usual -O3 and -g, the instrumented kernels take several times as long to build.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
