@@ -6,11 +6,12 @@ model that has worked out no result yet. Times and ratios are medians.
 
 from __future__ import annotations
 
+import gc
 import re
 import tempfile
 import warnings
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
@@ -37,11 +38,20 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--no-peers", action="store_true", help="time brisklda alone")
 
 
+def seconds_apart(call: Callable[[], object]) -> float:
+    """The garbage collector sees what the call makes, but not the inputs of every other door."""
+    gc.freeze()
+    try:
+        return seconds_of(call)
+    finally:
+        gc.unfreeze()
+
+
 def take_turns(sides: list[Prepare], inputs: Inputs) -> np.ndarray:
     """Milliseconds, with a row for each side. A side gives the call to time, and is not timed."""
     turns: list[list[float]] = []
     while len(turns) < FEWEST_TURNS or (len(turns) < MOST_TURNS and np.sum(turns) < ENOUGH_SECONDS):
-        turns.append([seconds_of(prepare(inputs)) for prepare in sides])
+        turns.append([seconds_apart(prepare(inputs)) for prepare in sides])
     return 1e3 * np.transpose(turns)
 
 
