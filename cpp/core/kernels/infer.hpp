@@ -74,6 +74,26 @@ class QueryLane {
     return drawn.total;
   }
 
+  // A whole step for a lone document, whose every draw waits for the one before. A vector load also
+  // waits for a store to one of its elements, so here the counts change by whole vectors: the last
+  // token goes in as this one comes out. Returns the total weight.
+  template <int kLines>
+  BRISKLDA_INLINE float step_alone(int32_t i, bool first_sweep, float u_column, float u_line) {
+    const float *phi = phi_of(i, first_sweep), *alpha = plan_->weights.alpha;
+    const Ints out = splat<Ints>(first_sweep ? kNoTopic : query_.topics[i]);
+    const Ints in = splat<Ints>(last_drawn_);
+    const Line columns = add_down_columns(kLines * kLine, sums_, [=, counts = counts_](size_t k) {
+      const Ints topics = lane_numbers() + int(k), before = load<Ints>(counts + k);
+      const Ints others = topics == out ? before - 1 : before;
+      const Ints n_dk = topics == in ? others + 1 : others;
+      store(counts + k, n_dk);
+      return (to_floats(n_dk) + load<Floats>(alpha + k)) * load<Floats>(phi + k);
+    });
+    const Drawn drawn = draw_from(columns, sums_, kLines * kLine, u_column, u_line);
+    query_.topics[i] = last_drawn_ = drawn.index;
+    return drawn.total;
+  }
+
   template <int kLines>
   BRISKLDA_INLINE void draw(int32_t i, const Columns& columns, int lane) {
     const uint32_t column = columns.numbers[lane], target = columns.targets[lane];
@@ -86,7 +106,7 @@ class QueryLane {
 
   // Like the weights, they stay added down their columns, until the flush.
   template <int kLines>
-  BRISKLDA_INLINE void add_probabilities(float total) {
+  BRISKLDA_INLINE void add_probabilities(int32_t i, float total) {
     const size_t size = kLines ? kLines * kLine : size_;
     const float* sums = sums_;
     const float scale = 1 / total;
@@ -95,6 +115,7 @@ class QueryLane {
     for (size_t k = 0; k < size; k += kWidth) {
       store(expected + k, load<Floats>(expected + k) + load<Floats>(sums + k) * scale);
     }
+    if (__builtin_expect((i + 1) % kFlushTokens == 0, 0)) flush();
   }
 
   BRISKLDA_INLINE void add(int32_t i, int change) {
@@ -140,48 +161,75 @@ class QueryLane {
   float *expected_, *sums_, *cache_, *last_row_, *phi_;
   Rank word_;
   int size_;
+  int last_drawn_ = kNoTopic;
 };
 
 // Random numbers depend on the sweep and the token's place alone, so neighbours change nothing.
+struct Sweep {
+  uint64_t key;
+  bool first, sampling;
+};
+
+// Past this many vectors of counts, storing them all costs more than the wait that it saves.
+constexpr int kMostVectorsAlone = 16;
+
+template <int kLines>
+BRISKLDA_INLINE void sweep_alone(const Sweep sweep, int32_t length, QueryLane& lane) {
+  Uniforms uniforms;
+  for (int32_t i = 0; i < length; ++i) {
+    if (i % kLine == 0) uniforms.fill(sweep.key, i);
+    const float total = lane.step_alone<kLines>(i, sweep.first, uniforms.column[i % kLine],
+                                                uniforms.line[i % kLine]);
+    if (sweep.sampling) lane.add_probabilities<kLines>(i, total);
+  }
+}
+
+template <int kLines>
+BRISKLDA_INLINE void sweep_in_lanes(const Sweep sweep, const Query* queries, QueryLane* lanes,
+                                    int n_queries) {
+  Uniforms uniforms;
+  float totals[whole_lines(kQueryLanes)];
+  for (int j = 0; j < n_queries && !sweep.first; ++j) lanes[j].add(0, -1);
+  for (int32_t i = 0, active = n_queries; active > 0; ++i) {
+    if (i % kLine == 0) uniforms.fill(sweep.key, i);
+    const float u_column = uniforms.column[i % kLine], u_line = uniforms.line[i % kLine];
+    const int n_drawn = active;
+    const bool together = kDrawsTogether && active > 1;
+    for (int j = 0; j < active; ++j) lanes[j].weigh<kLines>(i, sweep.first);
+    for (int j = 0; j < active && !together; ++j) {
+      totals[j] = lanes[j].draw_alone<kLines>(i, u_column, u_line);
+    }
+    for (int base = 0; base < active && together; base += kWidth) {
+      QueryLane* set = lanes + base;
+      const int n = smaller(kWidth, active - base);
+      Columns columns;
+      draw_columns([&](int j) { return set[smaller(j, n - 1)].columns(); }, splat<Floats>(u_column),
+                   splat<Floats>(u_line), nullptr, columns);
+      for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
+      store(totals + base, load<Floats>(columns.totals));
+    }
+    while (active > 0 && queries[active - 1].length == i + 1) --active;
+    for (int j = 0; j < active && !sweep.first; ++j) lanes[j].add(i + 1, -1);
+    for (int j = 0; j < n_drawn; ++j) lanes[j].add(i, +1);
+    for (int j = 0; j < n_drawn && sweep.sampling; ++j) {
+      lanes[j].add_probabilities<kLines>(i, totals[j]);
+    }
+  }
+}
+
 template <int kLines>
 void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* lanes,
                    int n_queries) {
-  Uniforms uniforms;
-  float totals[whole_lines(kQueryLanes)];
-  for (int sweep = 0; sweep < plan.burn_in + plan.n_samples; ++sweep) {
-    const bool first = sweep == 0, sampling = sweep >= plan.burn_in;
-    const uint64_t key = subkey(plan.seed, sweep);
+  for (int number = 0, n_sweeps = plan.burn_in + plan.n_samples; number < n_sweeps; ++number) {
+    const Sweep sweep{subkey(plan.seed, number), number == 0, number >= plan.burn_in};
     for (int j = 0; j < n_queries; ++j) lanes[j].rewind();
-    for (int j = 0; j < n_queries && !first; ++j) lanes[j].add(0, -1);
-    for (int32_t i = 0, active = n_queries; active > 0; ++i) {
-      if (i % kLine == 0) uniforms.fill(key, i);
-      const float u_column = uniforms.column[i % kLine], u_line = uniforms.line[i % kLine];
-      const int n_drawn = active;
-      const bool together = kDrawsTogether && active > 1;
-      for (int j = 0; j < active; ++j) lanes[j].weigh<kLines>(i, first);
-      for (int j = 0; j < active && !together; ++j) {
-        totals[j] = lanes[j].draw_alone<kLines>(i, u_column, u_line);
-      }
-      for (int base = 0; base < active && together; base += kWidth) {
-        QueryLane* set = lanes + base;
-        const int n = smaller(kWidth, active - base);
-        Columns columns;
-        draw_columns([&](int j) { return set[smaller(j, n - 1)].columns(); },
-                     splat<Floats>(u_column), splat<Floats>(u_line), nullptr, columns);
-        for (int j = 0; j < n; ++j) set[j].draw<kLines>(i, columns, j);
-        store(totals + base, load<Floats>(columns.totals));
-      }
-      while (active > 0 && queries[active - 1].length == i + 1) --active;
-      for (int j = 0; j < active && !first; ++j) lanes[j].add(i + 1, -1);
-      for (int j = 0; j < n_drawn; ++j) lanes[j].add(i, +1);
-      for (int j = 0; j < n_drawn && sampling; ++j) lanes[j].add_probabilities<kLines>(totals[j]);
-      if (sampling && (i + 1) % kFlushTokens == 0) {
-        for (int j = 0; j < n_drawn; ++j) lanes[j].flush();
-      }
+    if (kLines > 0 && kLines * kLine <= kMostVectorsAlone * kWidth && n_queries == 1) {
+      sweep_alone<kLines>(sweep, queries[0].length, lanes[0]);
+    } else {
+      sweep_in_lanes<kLines>(sweep, queries, lanes, n_queries);
     }
-    const bool last = sweep + 1 == plan.burn_in + plan.n_samples;
-    for (int j = 0; j < n_queries && sampling; ++j) {
-      if (last || sweep % kFlushSweeps == 0) lanes[j].flush();
+    for (int j = 0; j < n_queries && sweep.sampling; ++j) {
+      if (number + 1 == n_sweeps || number % kFlushSweeps == 0) lanes[j].flush();
     }
   }
 }
