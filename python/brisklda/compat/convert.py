@@ -29,17 +29,23 @@ def to_pyldavis(model: LDA, data: Any = None, **options: Any) -> Any:
     >>> to_pyldavis(model, n_jobs=1).topic_order
     [0, 1, 2]
     """
-    prepare = need("pyLDAvis", "pyldavis").prepare
+    pyldavis = need("pyLDAvis", "pyldavis")
     corpus = model.corpus_ if data is None else model.align(data).nonempty()
     if len(model.alpha_) < 2:
         raise ValueError("pyLDAvis maps the distances between topics, so it needs two or more")
-    return prepare(
+    # pyLDAvis's own map comes out as complex numbers under NumPy 2.6, and it cannot write those.
+    settings = {
+        "sort_topics": False,
+        "start_index": 0,
+        "mds": lambda topics: pyldavis.js_PCoA(topics).real,
+    }
+    return pyldavis.prepare(
         model.topic_word_,
         model.doc_topic_ if data is None else model.transform(corpus),
         np.diff(corpus.offsets),
         list(model.vocabulary_),
         corpus.word_counts(),
-        **{"sort_topics": False, "start_index": 0} | options,
+        **settings | options,
     )
 
 
