@@ -24,6 +24,7 @@ PAGES = {
 BLOCK = re.compile(r"^( *)```python *\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 # What one module of the package offers to another, and not to users.
 INTERNAL = {"reading", "chunks", "contents", "from_stream", "nonempty", "replace", "stream"}
+USE_GENSIM = "brisklda.compat.gensim", "brisklda.compat.convert"
 
 
 def script_of(page):
@@ -47,6 +48,8 @@ def run(page, folder):
 
 @pytest.mark.parametrize("name", [name for name, page in PAGES.items() if "```python" in page])
 def test_the_examples_run(name, tmp_path):
+    if "gensim" in script_of(PAGES[name]):
+        pytest.importorskip("gensim")
     result = run(PAGES[name], tmp_path)
     assert result.returncode == 0, result.stderr
 
@@ -59,13 +62,18 @@ def test_a_wrong_example_fails_at_its_line_of_the_page(tmp_path):
     assert result.returncode and "line 9" in result.stderr and "AssertionError" in result.stderr
 
 
-def test_the_docstring_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("with_gensim", [False, True])
+def test_the_docstring_examples_run(with_gensim, tmp_path, monkeypatch):
+    if with_gensim:
+        pytest.importorskip("gensim")
     monkeypatch.chdir(tmp_path)
-    names = [module.name for module in pkgutil.walk_packages(brisklda.__path__, "brisklda.")]
-    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
-    results = {module.__name__: doctest.testmod(module, verbose=False) for module in modules}
+    results = {
+        name: doctest.testmod(importlib.import_module(name), verbose=False)
+        for _, name, _ in pkgutil.walk_packages(brisklda.__path__, "brisklda.")
+        if name.startswith(USE_GENSIM) == with_gensim and not name.endswith("__main__")
+    }
     assert [name for name, result in results.items() if result.failed] == []
-    assert results["brisklda.model"].attempted and results["brisklda.corpus.corpus"].attempted
+    assert results["brisklda.compat.convert" if with_gensim else "brisklda.model"].attempted
 
 
 def prose(page):

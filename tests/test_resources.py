@@ -15,7 +15,7 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "_PROC", tmp_path / "proc")
     monkeypatch.setattr(resources, "_CGROUP", tmp_path / "cgroup")
     monkeypatch.setattr(resources, "_rlimit_room", list)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 64)
 
     def lay_out(files):
         for name, text in {"proc/meminfo": "MemAvailable: 7812500 kB", **files}.items():

@@ -14,7 +14,7 @@ def need(module: str, extra: str) -> ModuleType:
         package = module.partition(".")[0]
         if (error.name or "").partition(".")[0] != package:
             raise
-        raise ImportError(
-            f'this needs {package}: run pip install ".[{extra}]" in your checkout of brisklda',
-            name=package,
-        ) from None
+        advice = f'run pip install ".[{extra}]" in your checkout of brisklda'
+        if extra in ("gensim", "pyldavis"):
+            advice += ", under Python 3.13 (gensim 4.4 installs on no later one)"
+        raise ImportError(f"this needs {package}: {advice}", name=package) from None

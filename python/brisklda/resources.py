@@ -30,9 +30,7 @@ def available_memory() -> int:
 
 def available_cores() -> int:
     """Cores that the process's affinity and the container's quota allow."""
-    if hasattr(os, "sched_getaffinity"):
-        return min(len(os.sched_getaffinity(0)), _cpu_quota())
-    return os.cpu_count() or 1
+    return min(os.process_cpu_count() or 1, _cpu_quota())
 
 
 def format_bytes(n_bytes: float) -> str:

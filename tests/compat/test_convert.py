@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-import gensim
 import numpy as np
 import pytest
 
@@ -16,6 +15,7 @@ def model(counts):
 
 
 def test_pyldavis_shows_each_topic_under_its_own_number(model, counts, assert_shown):
+    pytest.importorskip("pyLDAvis")
     for data in to_pyldavis(model, n_jobs=1), to_pyldavis(model, counts[:30], n_jobs=1):
         assert data.topic_order == data.topic_coordinates.topics.tolist() == [0, 1, 2, 3]
         assert_shown(data, model.topic_word_, model.vocabulary_, first=0)
@@ -23,6 +23,7 @@ def test_pyldavis_shows_each_topic_under_its_own_number(model, counts, assert_sh
 
 
 def test_gensim_gets_the_same_topics_and_infers_about_the_same(model, counts):
+    gensim = pytest.importorskip("gensim")
     theirs = to_gensim(model)
     assert type(theirs) is gensim.models.LdaModel
     np.testing.assert_allclose(theirs.get_topics(), model.topic_word_, rtol=1e-12)
@@ -36,6 +37,7 @@ def test_gensim_gets_the_same_topics_and_infers_about_the_same(model, counts):
 
 
 def test_a_model_without_its_documents_converts_too(model, tmp_path):
+    pytest.importorskip("gensim")
     model.save(tmp_path / "m", inference_only=True)
     theirs = to_gensim(brisklda.load(tmp_path / "m"))
     np.testing.assert_allclose(theirs.get_topics(), model.topic_word_, rtol=1e-12)

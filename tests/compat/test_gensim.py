@@ -1,9 +1,12 @@
 import inspect
 import pickle
 
-import gensim
 import numpy as np
 import pytest
+
+pytest.importorskip("gensim")
+
+import gensim
 from gensim.corpora import Dictionary, HashDictionary, MmCorpus
 from gensim.models import CoherenceModel, TfidfModel
 from gensim.models.callbacks import ConvergenceMetric, PerplexityMetric

@@ -119,8 +119,7 @@ def test_a_grid_search_over_a_pipeline_prefers_the_planted_size(texts):
 
 
 def test_pyldavis_takes_it(model, texts, assert_shown):
-    from pyLDAvis.lda_model import prepare
-
+    prepare = pytest.importorskip("pyLDAvis.lda_model").prepare
     vectorizer = CountVectorizer()
     data = prepare(model, vectorizer.fit_transform(texts), vectorizer, n_jobs=1, sort_topics=False)
     assert_shown(data, model.components_, vectorizer.get_feature_names_out())

@@ -5,7 +5,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from gensim import corpora
 from scipy import io, sparse
 
 import brisklda
@@ -33,13 +32,14 @@ def dense(corpus):
     return corpus.to_matrix().toarray().tolist()
 
 
-@pytest.mark.parametrize("writer", [corpora.UciCorpus, corpora.BleiCorpus, corpora.MmCorpus])
+@pytest.mark.parametrize("writer", ["UciCorpus", "BleiCorpus", "MmCorpus"])
 def test_gensims_files_are_told_by_their_contents(tmp_path, writer):
+    serialize = getattr(pytest.importorskip("gensim.corpora"), writer).serialize
     bags = [[(w, n) for w, n in enumerate(row) if n] for row in X.tolist()]
-    writer.serialize(str(tmp_path / "corpus"), bags, dict(enumerate(WORDS)))
+    serialize(str(tmp_path / "corpus"), bags, dict(enumerate(WORDS)))
     corpus = Corpus.read(tmp_path / "corpus")
     assert dense(corpus) == X.tolist() and not corpus.ordered
-    assert corpus.vocabulary == (list("0123") if writer is corpora.MmCorpus else WORDS)
+    assert corpus.vocabulary == (list("0123") if writer == "MmCorpus" else WORDS)
 
 
 @pytest.mark.parametrize("matrix", [X, X.T @ X, X.astype(float)], ids=["int", "symmetric", "real"])

@@ -7,7 +7,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import filterfalse, islice
+from itertools import batched, filterfalse
 from typing import Any
 
 import numpy as np
@@ -166,7 +166,7 @@ def text_stream(
 
 def _record(texts: Iterator[str], spool: Spool) -> Callable[[], Iterator[str]]:
     """Set texts aside, and return a function that reads them again."""
-    batches = iter(lambda: [str(text) for text in islice(texts, 100)], [])
+    batches = batched(map(str, texts), 100, strict=False)
     numbers = [spool.put(np.frombuffer(marshal.dumps(batch), np.uint8)) for batch in batches]
     return lambda: (text for n in numbers for text in marshal.loads(spool.get(n).tobytes()))
 

@@ -7,8 +7,8 @@ import os
 import struct
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import batched
 from typing import IO, Any
 
 import numpy as np
@@ -104,7 +104,6 @@ def _write_part(file: IO[bytes], pieces: Iterable[bytes]) -> Place:
 
 def _write_column(file: IO[bytes], values: Iterable[Any]) -> Place:
     """Blocks of values, and then the index of their places, whose own place is returned."""
-    rest: Iterator[Any] = iter(values)
-    blocks = iter(lambda: list(islice(rest, BLOCK_VALUES)), [])
+    blocks = map(list, batched(values, BLOCK_VALUES, strict=False))
     places = [_write_part(file, [encode_block(block)]) for block in blocks]
     return _write_part(file, [np.array(places, "<i8").tobytes()])

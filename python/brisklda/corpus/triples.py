@@ -88,7 +88,7 @@ class _Runs:
             run = run.take(cells.rows.argsort(kind="stable"), axis=0)
         self._numbers.append(self._spool.put(run.ravel()))
         self._marks.append(run[::_STRIDE, 0].copy())
-        self._spans.append((run[0, 0], run[-1, 0]))
+        self._spans.append((int(run[0, 0]), int(run[-1, 0])))
 
     def merged(self, n_documents: int) -> Iterator[Chunk]:
         marks = np.sort(np.concatenate([[n_documents], *self._marks]))

@@ -6,11 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, zip_longest
-from typing import TypeVar
 
 from brisklda.formats.columns import Record, names_ids, names_texts, plain_name, prose_size
 
-T = TypeVar("T")
 Row = tuple[int, list[str]]  # its line or row number, and its cells
 
 _MOST_TITLE_ROWS = 30
@@ -20,7 +18,7 @@ _TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]")
 
 
-def peek(items: Iterable[T], size_of: Callable[[T], int]) -> tuple[list[T], Iterator[T]]:
+def peek[T](items: Iterable[T], size_of: Callable[[T], int]) -> tuple[list[T], Iterator[T]]:
     """The first thousand items, or fewer if they are large, and all the items again."""
     rest = iter(items)
     sample: list[T] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -15,8 +14,6 @@ from brisklda.formats.grid import Row
 SUFFIXES = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 # A sheet is the obvious one if it has this many times the text of any other.
 _MARGIN = 3
-# calamine warns without this option, which its last release for Python 3.10 lacks.
-_OPTIONS: dict[str, Any] = {"load_merged_cells": False} if sys.version_info >= (3, 11) else {}
 
 
 def rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]:
@@ -27,7 +24,7 @@ def rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]:
         with open(path, "rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheets_metadata
-        load: Callable[[str], Any] = partial(book.get_sheet_by_name, **_OPTIONS)
+        load: Callable[[str], Any] = partial(book.get_sheet_by_name, load_merged_cells=False)
         if sheet is None:
             names = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
         else:

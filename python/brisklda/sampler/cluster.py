@@ -8,11 +8,10 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-T = TypeVar("T")
 Changes = tuple[np.ndarray, np.ndarray, np.ndarray]
 Describe = Callable[[BaseException], str]
 
@@ -36,7 +35,7 @@ class Cluster:
         """The sum over the processes, on the first one."""
         return values
 
-    def agree(self, value: T) -> T:
+    def agree[T](self, value: T) -> T:
         """The first process's value."""
         return value
 
@@ -73,7 +72,7 @@ class MpiCluster(Cluster):
         self.comm.Reduce(values, total)
         return total
 
-    def agree(self, value: T) -> T:
+    def agree[T](self, value: T) -> T:
         return self.comm.bcast(value)
 
     @contextmanager

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Key = TypeVar("Key", str, bytes)
-Value = TypeVar("Value")
 
 _LONGEST_KEY = 32
 
 
-class Memo(dict[Key, Value]):
+class Memo[Key: (str, bytes), Value](dict[Key, Value]):
     """A function's results for short strings. When it is full it starts again."""
 
     __slots__ = "_compute", "_size"

@@ -6,11 +6,8 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import compress, count, pairwise
-from typing import TypeVar
 
 from brisklda.text.memo import Memo
-
-T = TypeVar("T")
 
 JOINER = "_"
 _MIN_COUNT = 5
@@ -35,7 +32,7 @@ class PhraseJoiner:
         # The longest phrase that starts with each pair of words.
         self._openings = {phrase[:2]: len(phrase) for phrase in sorted(self._phrases, key=len)}
 
-    def join(
+    def join[T](
         self, items: list[T], words: list[str], gaps: list[str], merge: Callable[[list[T], str], T]
     ) -> list[T]:
         """The items, one for each word, with those of each phrase merged into one."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
@@ -19,18 +19,12 @@ Bag = Iterable[tuple[int, float]]
 BATCH = 512  # documents held as Python objects at once
 
 
-def batches(corpus: Iterable[Bag], size: int = BATCH) -> Iterator[list[Bag]]:
-    """A stream of documents, some at a time."""
-    documents = iter(corpus)
-    return iter(lambda: list(islice(documents, size)), [])
-
-
 def matrix_of(corpus: Iterable[Bag], n_words: int | None) -> sparse.csr_matrix:
     """The weights of a corpus that is read once. Without `n_words`, the highest id sets it."""
     if sparse.issparse(corpus):
         raise TypeError("a corpus is bags of words; wrap a matrix in gensim.matutils.Sparse2Corpus")
     parts, lengths = [np.zeros((0, 2))], [0]
-    for batch in batches(corpus):
+    for batch in batched(corpus, BATCH, strict=False):
         cells, sizes = _pairs_of(batch)
         parts.append(cells)
         lengths += sizes
@@ -45,7 +39,7 @@ def matrix_of(corpus: Iterable[Bag], n_words: int | None) -> sparse.csr_matrix:
     return weights.tidied(sparse.csr_matrix((values.copy(), ids.astype(np.int32), indptr), shape))
 
 
-def _pairs_of(batch: list[Bag]) -> tuple[np.ndarray, list[int]]:
+def _pairs_of(batch: Sequence[Bag]) -> tuple[np.ndarray, list[int]]:
     """Rows of (id, weight), and how many each document has."""
     try:
         bags = [bag if isinstance(bag, list) else list(bag) for bag in batch]
@@ -90,7 +84,7 @@ class Inferred(TransformedCorpus):
         self.options = options
 
     def __iter__(self) -> Iterator[Any]:
-        for batch in batches(self.corpus):
+        for batch in batched(self.corpus, BATCH, strict=False):
             yield from self.obj._topics_of(batch, **self.options)
 
     def __getitem__(self, docno: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -173,7 +173,7 @@ ns_conf
         return self.get_document_topics(bow, eps, self.minimum_phi_value, self.per_word_topics)
 
     def _topics_of(
-        self, batch: list[Bag], least: float, least_share: float, per_word: bool
+        self, batch: Sequence[Bag], least: float, least_share: float, per_word: bool
     ) -> list[Any]:
         documents = [list(bag) for bag in batch] if per_word else batch
         plain = None
