@@ -22,6 +22,15 @@ def test_a_row_does_not_depend_on_its_batch_its_place_or_the_call(make, corpus, 
     assert np.array_equal(model.transform(corpus), whole)
 
 
+@pytest.mark.parametrize("n_topics", [16, 17, 40, 64, 100, 128, 200, 256])
+def test_a_lone_document_gets_the_bits_that_it_has_in_a_batch(corpus, n_topics):
+    model = quick(n_topics, 5).fit(corpus)
+    rng = np.random.default_rng(0)
+    rows = np.array([rng.multinomial(n, model.topic_word_[0]) for n in (1, 2, 17, 1024, 2100)])
+    alone = np.vstack([model.transform(row[None]) for row in rows])
+    assert np.array_equal(alone, model.transform(rows))
+
+
 def test_every_form_of_a_document_gives_the_same_row(model, corpus):
     expected, words = model.transform(corpus), word_lists(corpus)
     for data in (
