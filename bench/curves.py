@@ -27,6 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def plot(curves: dict[str, list[Row]], title: str, path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator, NullFormatter
 
     figure = Figure(figsize=(8.5, 4.2), layout="constrained")
     axes = figure.subplots()
@@ -35,6 +36,7 @@ def plot(curves: dict[str, list[Row]], title: str, path: Path) -> None:
         axes.plot(seconds, perplexities, marker=marker, label=name)
     axes.set(xscale="log", xlabel="training time (s)", title=title)
     axes.set_ylabel("held-out perplexity (lower is better)")
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper")
