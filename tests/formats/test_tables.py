@@ -228,3 +228,9 @@ def test_cells_of_a_sheet_read_as_they_show(read):
 def test_a_file_that_is_no_workbook_is_refused(read):
     with pytest.raises(ValueError, match="a.xls: it cannot be read as a workbook"):
         read(CLEAN, "a.xls")
+
+
+def test_a_nul_counts_as_a_space(tmp_path):
+    rows = "id,text\na\0b,The bread rose in the hot oven\nc,The boat left the harbour\n\0\n"
+    (tmp_path / "a.csv").write_text(rows)
+    assert list(Corpus.read(tmp_path / "a.csv").ids) == ["a b", "c"]

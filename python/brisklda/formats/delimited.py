@@ -28,7 +28,8 @@ def rows(path: Path, encoding: str | None) -> Iterator[Row]:
     hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
     separator = hint[1] if hint else find_separator(sample) or _ONE_COLUMN
     skipped = 1 if hint else 0
-    lines = islice(read_lines(path, encoding, newline=""), skipped, None)
+    raw = islice(read_lines(path, encoding, newline=""), skipped, None)
+    lines = (line.replace("\0", " ") for line in raw)  # so that a row of NULs is an empty one
     if separator == "\t" and _has_even_tabs(read_lines(path, encoding)):
         # Many programs write tabs and no quoting, so a text may start with a quote of its own.
         for number, line in enumerate(lines, 1 + skipped):
