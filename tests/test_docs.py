@@ -73,7 +73,8 @@ def test_the_docstring_examples_run(with_gensim, tmp_path, monkeypatch):
         if name.startswith(USE_GENSIM) == with_gensim and not name.endswith("__main__")
     }
     assert [name for name, result in results.items() if result.failed] == []
-    assert results["brisklda.compat.convert" if with_gensim else "brisklda.model"].attempted
+    for name in ["compat.convert"] if with_gensim else ["model", "corpus.corpus"]:
+        assert results[f"brisklda.{name}"].attempted
 
 
 def prose(page):
