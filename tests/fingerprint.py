@@ -17,6 +17,7 @@ SETTINGS = [
     {"n_topics": 50, "seed_words": {"first": ["w0", "w1"]}},
     {"n_topics": 200},
     {"n_topics": 200, "eta": 300},
+    {"n_topics": 600},
     {"n_topics": 1500, "alpha": 0.01},
 ]
 

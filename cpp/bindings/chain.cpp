@@ -9,14 +9,16 @@ namespace {
 class BoundChain {
  public:
   BoundChain(Table& table, const Schedule& schedule, Array<int32_t> tokens, Array<int64_t> offsets,
-             Array<uint8_t> memory, uint64_t seed, int n_threads, int lanes_from)
+             Array<uint8_t> memory, uint64_t seed, int n_threads, int lanes_from,
+             const RowCosts* row_costs)
       : tokens_(tokens), offsets_(offsets), memory_(memory), texts_(texts_of(tokens_, offsets_)) {
     require(n_threads > 0 && texts_.size() == std::ssize(schedule.positions),
             "the schedule was made for another corpus");
     const std::span<uint8_t> lent = writable(memory_);
     without_gil([&] {
       assignments_.emplace(table, schedule, texts_, lent, n_threads);
-      chain_.emplace(table, schedule, *assignments_, seed, n_threads, lanes_from);
+      chain_.emplace(table, schedule, *assignments_, seed, n_threads, lanes_from,
+                     row_costs ? std::optional(*row_costs) : std::nullopt);
     });
   }
 
@@ -107,9 +109,11 @@ void bind_chain(py::module_& module) {
       .value("PLACE", Pass::kPlace)
       .value("REPLAY", Pass::kReplay);
 
+  py::class_<RowCosts>(module, "RowCosts").def(py::init<double, double>());
+
   py::class_<BoundChain>(module, "Chain")
       .def(py::init<Table&, const Schedule&, Array<int32_t>, Array<int64_t>, Array<uint8_t>,
-                    uint64_t, int, int>(),
+                    uint64_t, int, int, const RowCosts*>(),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def("set_priors",
            [](BoundChain& bound, const Array<double>& alpha, const Array<double>& eta,

@@ -44,6 +44,7 @@ void bind_table(py::module_& module) {
                     require(n_topics > 0, "n_topics out of range");
                     return Table::bytes_needed(n_topics, view(frequencies), dense_from);
                   })
+      .def_property_readonly("n_dense", [](const Table& table) { return table.rows().n_dense; })
       .def("fill",
            [](Table& table, const Array<int32_t>& counts, const Array<int32_t>& topics,
               const Array<int64_t>& starts) {

@@ -8,26 +8,20 @@
 #include "team.hpp"
 
 namespace brisklda {
-namespace {
-
-constexpr int kFewDocuments = 4;
-constexpr int kLongDocument = 1 << 13;
-constexpr int kMaxSegment = 1 << 12;
-
-}  // namespace
 
 Chain::Chain(Table& table, const Schedule& schedule, const Assignments& assignments, uint64_t seed,
-             int n_threads, int lanes_from)
+             int n_threads, int lanes_from, std::optional<RowCosts> row_costs)
     : table_(table),
       schedule_(schedule),
       assignments_(assignments),
       kernels_(choose_kernels()),
       seed_(seed),
       n_threads_(n_threads),
-      lanes_from_(lanes_from),
+      row_costs_(row_costs),
       workers_(n_threads),
       spares_(n_threads) {
   for (Worker& worker : workers_) {
+    worker.sampler.emplace(kernels_, lanes_from, schedule.sequential);
     worker.scratch = Buffer<char>(kernels_.scratch_bytes(table.n_topics()));
     worker.shift = Buffer<int32_t>(whole_lines(table.n_topics()));
   }
@@ -48,8 +42,7 @@ Chain::Chain(Table& table, const Schedule& schedule, const Assignments& assignme
 void Chain::set_priors(std::span<const double> alpha, std::span<const double> eta,
                        double eta_share) {
   smoothing_ = Smoothing(table_, alpha, eta, eta_share);
-  if (table_.rows().low && table_.n_topics() > kMaxFloatLaneTopics &&
-      table_.n_topics() <= kMaxLaneTopics)
+  if (table_.n_topics() > kMaxFloatLaneTopics && table_.n_topics() <= kMaxLaneTopics)
     smoothing_->scale_words(table_);
   smoothing_->refresh(table_, kernels_);
   ++stamp_;
@@ -61,6 +54,7 @@ void Chain::run(Pass pass, int64_t first, int64_t count, const Exchange& exchang
   }
   if (exchange) {
     for (int64_t round = first; round < first + count; ++round) {
+      choose_forms();
       run_tasks(n_threads_, n_tasks(round),
                 [&](int64_t task, int thread) { sample(pass, round, task, workers_[thread]); });
       collect_shift();
@@ -72,20 +66,31 @@ void Chain::run(Pass pass, int64_t first, int64_t count, const Exchange& exchang
     return;
   }
   // Alone, one team of threads stays together from round to round.
+  enum { kSample, kApply, kChooseForms };
+  const int n_phases = row_costs_ ? 3 : 2;
+  choose_forms();
   run_phases(
-      n_threads_, 2 * count,
-      [&](int64_t phase) { return phase % 2 ? n_threads_ : n_tasks(first + phase / 2); },
+      n_threads_, n_phases * count - (n_phases - 2),
+      [&](int64_t phase) {
+        const int64_t tasks[] = {n_tasks(first + phase / n_phases), n_threads_, 1};
+        return tasks[phase % n_phases];
+      },
       [&](int64_t phase, int64_t task, int thread) {
-        const int64_t round = first + phase / 2;
-        if (phase % 2 == 0) return sample(pass, round, task, workers_[thread]);
+        const int64_t round = first + phase / n_phases;
+        if (phase % n_phases == kSample) return sample(pass, round, task, workers_[thread]);
+        if (phase % n_phases == kChooseForms) return choose_forms();
         if (task == 0) collect_shift();
         apply(pass, std::span(changes_.logs).first(n_tasks(round)), task);
       });
 }
 
+void Chain::choose_forms() {
+  if (row_costs_) table_.set_n_dense(cheapest_n_dense(table_, *row_costs_));
+}
+
 int64_t Chain::lane_tokens() const {
   int64_t tokens = 0;
-  for (const Worker& worker : workers_) tokens += worker.lane_tokens;
+  for (const Worker& worker : workers_) tokens += worker.sampler->lane_tokens();
   return tokens;
 }
 
@@ -114,64 +119,12 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
     for (int j = 0; j < slice.size; ++j) slice.documents[j].key = subkey(sweep_key, documents[j]);
     if (pass == Pass::kReplay) {
       replay(slice, moves, worker.shift.data());
-    } else if (suits_segments(slice)) {
-      for (int j = 0; j < slice.size; ++j)
-        sample_segments(context, slice.documents[j], moves, worker);
     } else {
-      sample_slice(context, slice, slice.documents[0].length, moves, worker);
+      worker.sampler->sample(context, slice, moves);
     }
     assignments_.close(number, worker.tokens);
   }
   changes_.logs[task] = moves;
-}
-
-Kernels::Sample Chain::kernel_for(int n_documents, int32_t longest) const {
-  const int n_topics = table_.n_topics();
-  const bool fills_lanes = n_documents >= lanes_from_;
-  if (!table_.rows().low || longest >= 1 << 24) return kernels_.sample_rows;
-  if (n_topics <= kMaxAcrossTopics && fills_lanes) return kernels_.sample_across;
-  if (n_topics <= kMaxFloatLaneTopics) return kernels_.sample_floats;
-  if (fills_lanes && smoothing_->weights().scales) return kernels_.sample_integers;
-  return kernels_.sample_rows;
-}
-
-void Chain::sample_slice(const Round& round, const Slice& slice, int32_t longest_document,
-                         Moves& moves, Worker& worker) const {
-  const Kernels::Sample kernel = kernel_for(slice.size, longest_document);
-  kernel(round, slice, moves);
-  if (kernel == kernels_.sample_rows) return;
-  for (int j = 0; j < slice.size; ++j) worker.lane_tokens += slice.documents[j].length;
-}
-
-// Too few documents to keep a core busy, each long enough to repay opening its segments.
-bool Chain::suits_segments(const Slice& slice) const {
-  return !schedule_.sequential && slice.size <= kFewDocuments &&
-         slice.documents[slice.size - 1].length >= std::max(kLongDocument, 16 * table_.n_topics());
-}
-
-// A slice of segments at a time. A segment misses only the moves of the others in its slice, which
-// is at most an eighth of the document.
-void Chain::sample_segments(const Round& round, const Document& document, Moves& moves,
-                            Worker& worker) const {
-  std::vector<int32_t> frozen(whole_lines(table_.n_topics()));
-  for (int32_t i = 0; i < document.length && !round.placing; ++i) ++frozen[document.topics[i]];
-  std::vector<int32_t> present = frozen;
-  const std::vector<int32_t> earlier_shift(round.shift, round.shift + table_.n_topics());
-  const Whole whole{present.data(), frozen.data()};
-  const int64_t length = std::min(document.length / (8 * kSliceDocuments), kMaxSegment);
-  for (int64_t next = 0; next < document.length;) {
-    Slice slice{};
-    while (slice.size < kSliceDocuments && next < document.length) {
-      const int32_t size = std::min(length, document.length - next);
-      slice.documents[slice.size++] = {document.words + next, document.topics + next, size,
-                                       subkey(document.key, next), &whole};
-      next += size;
-    }
-    sample_slice(round, slice, document.length, moves, worker);
-    for (int k = 0; k < table_.n_topics(); ++k) {
-      present[k] = frozen[k] + (round.shift[k] - earlier_shift[k]);
-    }
-  }
 }
 
 void Chain::replay(const Slice& slice, Moves& moves, int32_t* shift) const {

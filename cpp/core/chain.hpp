@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "assignments.hpp"
+#include "dense_rows.hpp"
+#include "slice_sampler.hpp"
 #include "smoothing.hpp"
 
 namespace brisklda {
@@ -30,9 +32,9 @@ enum class Pass {
 
 class Chain {
  public:
-  // Kernels that pay for every lane, used or not, take slices of at least `lanes_from` documents.
+  // `lanes_from` is the SliceSampler's. Given `row_costs`, rows take the cheapest form each round.
   Chain(Table& table, const Schedule& schedule, const Assignments& assignments, uint64_t seed,
-        int n_threads, int lanes_from);
+        int n_threads, int lanes_from, std::optional<RowCosts> row_costs);
 
   void set_priors(std::span<const double> alpha, std::span<const double> eta, double eta_share);
 
@@ -47,17 +49,12 @@ class Chain {
     SliceTokens tokens;
     Buffer<char> scratch;
     Buffer<int32_t> shift;
-    int64_t lane_tokens = 0;
+    std::optional<SliceSampler> sampler;
   };
 
   int64_t n_tasks(int64_t round) const;
+  void choose_forms();
   void sample(Pass pass, int64_t round, int64_t task, Worker& worker);
-  Kernels::Sample kernel_for(int n_documents, int32_t longest) const;
-  void sample_slice(const Round& round, const Slice& slice, int32_t longest_document, Moves& moves,
-                    Worker& worker) const;
-  bool suits_segments(const Slice& slice) const;
-  void sample_segments(const Round& round, const Document& document, Moves& moves,
-                       Worker& worker) const;
   void replay(const Slice& slice, Moves& moves, int32_t* shift) const;
   void collect_shift();
   void apply(Pass pass, std::span<const Moves> logs, int part);
@@ -67,7 +64,8 @@ class Chain {
   const Assignments& assignments_;
   const Kernels& kernels_;
   const uint64_t seed_;
-  const int n_threads_, lanes_from_;
+  const int n_threads_;
+  const std::optional<RowCosts> row_costs_;
   std::optional<Smoothing> smoothing_;
   std::vector<Worker> workers_;
   std::vector<std::pair<Buffer<uint32_t>, int64_t>> spares_;  // for each part, with its size

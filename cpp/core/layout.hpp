@@ -19,33 +19,30 @@ constexpr Topic kNoTopic = 0xFFFF;  // a token that is not in the counts yet
 constexpr int kLine = 16;           // 32-bit values in a cache line, and in the widest vector
 constexpr int kSliceDocuments = 16;
 constexpr int kBlockTopics = 64 * kLine;
-constexpr int kMaxAcrossTopics = 24, kMaxFloatLaneTopics = 128, kMaxLaneTopics = 512;
+constexpr int kMaxAcrossTopics = 24, kMaxFloatLaneTopics = 128, kMaxLaneTopics = 1024;
 
 static constexpr int64_t whole_lines(int64_t n) { return (n + kLine - 1) / kLine * kLine; }
 
-// The topic-word counts, one row a word, in one of two forms. A slot is an index into a row: the
-// topic, unless the row is sparse.
+// The topic-word counts, one row a word. A slot is an index into a row: the topic, unless the row
+// is sparse.
 //
-// As a grid, every row is `stride` 16-bit cells. `low` has each count's lower half, and `high` the
-// upper half for the first n_wide ranks, which occur 65,536 times or more.
+// The first n_dense ranks have dense rows, in a grid of `stride` 16-bit cells a row. `low` has each
+// count's lower half, and `high` the upper half for the first n_wide ranks, which occur 65,536
+// times or more. Those are always dense.
 //
-// As lists, in `cells`:
-//
-//   dense row   n_0 n_1 ... n_K-1                      the first n_dense ranks
-//   sparse row  (k << 16 | n_k) for each n_k > 0, by k; then (K << 16) to the end of its lines
-//
-// A word is sparse only if it occurs under 65,536 times, so its counts fit.
+// The rest have sparse rows, as lists in `cells`: (k << 16 | n_k) for each n_k > 0, by k; then
+// (K << 16) to the end of the row's lines.
 struct Listed {
   uint32_t line;
   uint32_t length;
 };
 
 struct Rows {
-  uint16_t *low, *high;  // null unless this is a grid
+  uint16_t *low, *high;
   uint32_t* cells;
-  Listed* listed;  // by rank; a dense row has length K
+  Listed* listed;  // by rank, with length K for a dense row; null if the grid is the whole table
   Rank n_wide;
-  Rank n_dense;  // all, in a grid
+  Rank n_dense;
   int stride;
   int n_topics;
 };
@@ -64,7 +61,7 @@ struct Weights {
   const float* alpha;
   const float* eta;  // by rank, or null when every word has common_eta
   float common_eta;
-  const WordScale* scales;  // by rank, or null where the integer lane kernel cannot run
+  const WordScale* scales;  // by rank in the grid; null if the integer lane kernel cannot run
   // n_k + sum(eta) in two parts: as much of n_k as an int holds, and the rest. A document's own
   // counts come off the first, so that a tiny sum(eta) survives in a topic that it alone uses.
   const int32_t* totals;
@@ -82,7 +79,7 @@ struct Moves {
 };
 constexpr uint32_t kNewEntry = 1u << 31;
 
-// The n_dk of a long document that is sampled in segments, padded to whole lines.
+// The n_dk of a document that is sampled in segments, padded to whole lines.
 struct Whole {
   const int32_t* present;
   const int32_t* frozen;  // at the start of the round, as the totals hold them

@@ -35,7 +35,7 @@ Smoothing::Smoothing(const Table& table, std::span<const double> alpha, std::spa
 
 void Smoothing::scale_words(const Table& table) {
   const std::span<const int32_t> frequencies = table.frequencies();
-  scales_.resize(frequencies.size());
+  scales_.resize(table.most_dense());
   for (size_t rank = 0; rank < scales_.size(); ++rank) {
     const double eta = eta_.empty() ? common_eta_ : eta_[rank];
     const double total = std::max(frequencies[rank], 1) + table.rows().stride * eta;

@@ -10,13 +10,12 @@ namespace {
 
 constexpr int64_t kWide = 1 << 16;  // the frequency from which a count may not fit 16 bits
 
-bool is_dense(int64_t frequency, int64_t dense_from) {
+bool may_be_dense(int64_t frequency, int64_t dense_from) {
   return frequency >= std::min(dense_from, kWide);
 }
 
-int64_t cells_of(int n_topics, int64_t frequency, int64_t dense_from) {
-  return whole_lines(is_dense(frequency, dense_from) ? n_topics
-                                                     : std::clamp<int64_t>(frequency, 1, n_topics));
+int64_t list_cells(int n_topics, int64_t frequency) {
+  return frequency >= kWide ? 0 : whole_lines(std::clamp<int64_t>(frequency, 1, n_topics));
 }
 
 }  // namespace
@@ -24,8 +23,9 @@ int64_t cells_of(int n_topics, int64_t frequency, int64_t dense_from) {
 double Table::bytes_needed(int n_topics, std::span<const int64_t> frequencies, int64_t dense_from) {
   double bytes = frequencies.size() * (sizeof(Rank) + 2 * sizeof(int32_t) + sizeof(Listed));
   for (int64_t frequency : frequencies) {
-    const int cell_bytes = dense_from == 0 && frequency < kWide ? 2 : 4;
-    bytes += cell_bytes * cells_of(n_topics, frequency, dense_from);
+    const int halves = may_be_dense(frequency, dense_from) + (frequency >= kWide);
+    bytes += halves * sizeof(uint16_t) * whole_lines(n_topics);
+    if (dense_from > 0) bytes += sizeof(uint32_t) * list_cells(n_topics, frequency);
   }
   return bytes;
 }
@@ -54,36 +54,61 @@ Table::Table(int n_topics, std::span<const int64_t> frequencies, int64_t dense_f
     rank_of_[word] = rank;
     frequencies_[rank] = frequencies[word];
     rows_.n_wide += frequencies[word] >= kWide;
-    rows_.n_dense += is_dense(frequencies[word], dense_from);
+    most_dense_ += may_be_dense(frequencies[word], dense_from);
   }
   room_ = frequencies_;
   totals_.assign(n_topics, 0);
   rows_.stride = whole_lines(n_topics);
   rows_.n_topics = n_topics;
-  dense_from == 0 ? make_grid() : make_lists(dense_from);
-}
-
-void Table::make_grid() {
+  rows_.n_dense = dense_from == 0 ? most_dense_ : rows_.n_wide;
   // The integer kernel reads 2 * kLine counts at a time, and so up to kLine past a row.
-  low_ = Buffer<uint16_t>(n_words() * rows_.stride + kLine, true);
+  low_ = Buffer<uint16_t>(size_t{most_dense_} * rows_.stride + kLine, true);
   high_ = Buffer<uint16_t>(size_t{rows_.n_wide} * rows_.stride + kLine);
   rows_.low = low_.data();
   rows_.high = high_.data();
+  if (dense_from > 0) make_lists();
 }
 
-void Table::make_lists(int64_t dense_from) {
+void Table::make_lists() {
   listed_ = Buffer<Listed>(n_words());
   int64_t n_cells = 0;
   for (Rank rank = 0; rank < n_words(); ++rank) {
     listed_[rank] = {uint32_t(n_cells / kLine), rank < rows_.n_dense ? uint32_t(n_topics()) : 0};
-    n_cells += cells_of(n_topics(), frequencies_[rank], dense_from);
+    n_cells += list_cells(n_topics(), frequencies_[rank]);
   }
   if (n_cells / kLine > UINT32_MAX) throw std::length_error("the count table would pass 256 GiB");
   cells_ = Buffer<uint32_t>(n_cells + kLine, true);
-  std::fill(&cells_[size_t{rows_.n_dense} * rows_.stride], &cells_[n_cells],
-            uint32_t(n_topics()) << 16);
+  std::fill_n(cells_.data(), n_cells, uint32_t(n_topics()) << 16);
   rows_.cells = cells_.data();
   rows_.listed = listed_.data();
+}
+
+void Table::set_n_dense(Rank n_dense) {
+  if (!rows_.listed) throw std::logic_error("a grid's rows cannot change form");
+  for (; rows_.n_dense < n_dense; ++rows_.n_dense) make_dense(rows_.n_dense);
+  for (; rows_.n_dense > n_dense; --rows_.n_dense) make_sparse(rows_.n_dense - 1);
+}
+
+// Both leave the form that is not in use empty.
+void Table::make_dense(Rank rank) {
+  for_counts(rank, [row = low_row(rank)](int topic, uint32_t count) { row[topic] = count; });
+  std::fill_n(list(rank), listed_[rank].length, uint32_t(n_topics()) << 16);
+  listed_[rank].length = n_topics();
+}
+
+void Table::make_sparse(Rank rank) {
+  listed_[rank].length = 0;
+  for_counts(rank, [&](int topic, uint32_t count) {
+    append(rank, topic, count);
+    low_row(rank)[topic] = 0;
+  });
+}
+
+int Table::length(Rank rank) const {
+  if (rank >= rows_.n_dense) return listed_[rank].length;
+  uint16_t n_used = 0;  // as narrow as the counts, for the compiler to vectorise
+  for (uint16_t count : std::span(low_row(rank), rows_.stride)) n_used += count != 0;
+  return n_used;
 }
 
 void Table::fill(const SparseCounts& given) {
@@ -109,15 +134,13 @@ void Table::fill(const SparseCounts& given) {
 }
 
 void Table::enter(Rank rank, int topic, uint32_t count) {
-  if (rows_.low) {
-    const size_t cell = size_t{rank} * rows_.stride + topic;
-    low_[cell] = count;
-    if (rank < rows_.n_wide) high_[cell] = count >> 16;
-  } else if (rank < rows_.n_dense) {
-    list(rank)[topic] = count;
-  } else {
-    list(rank)[listed_[rank].length++] = uint32_t(topic) << 16 | count;
-  }
+  if (rank >= rows_.n_dense) return append(rank, topic, count);
+  low_row(rank)[topic] = count;
+  if (rank < rows_.n_wide) high_[size_t{rank} * rows_.stride + topic] = count >> 16;
+}
+
+void Table::append(Rank rank, int topic, uint32_t count) {
+  list(rank)[listed_[rank].length++] = uint32_t(topic) << 16 | count;
 }
 
 }  // namespace brisklda

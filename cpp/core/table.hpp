@@ -21,7 +21,7 @@ struct SparseCounts {
 class Table {
  public:
   // An empty table with room for each word's frequency. Words that occur `dense_from` times or more
-  // get dense rows; 0 makes a grid.
+  // may be given dense rows. With 0 they all have them, and there are no lists.
   Table(int n_topics, std::span<const int64_t> frequencies, int64_t dense_from);
 
   static double bytes_needed(int n_topics, std::span<const int64_t> frequencies,
@@ -29,6 +29,11 @@ class Table {
 
   // Fills an empty table.
   void fill(const SparseCounts& counts);
+
+  // Changes rows from one form to the other. `n_dense` is from rows().n_wide to most_dense().
+  void set_n_dense(Rank n_dense);
+  Rank most_dense() const { return most_dense_; }
+  int length(Rank rank) const;  // how many topics a word that is not wide has
 
   int n_topics() const { return rows_.n_topics; }
   int64_t n_words() const { return rank_of_.size(); }
@@ -46,8 +51,6 @@ class Table {
       for (uint32_t entry : std::span(list(rank), listed_[rank].length)) {
         visit(entry >> 16, entry & 0xFFFF);
       }
-    } else if (!rows_.low) {
-      for_nonzero([cells = list(rank)](int k) { return cells[k]; }, visit);
     } else if (const size_t first = size_t{rank} * rows_.stride; rank < rows_.n_wide) {
       for_nonzero([&](int k) { return low_[first + k] | uint32_t{high_[first + k]} << 16; }, visit);
     } else {
@@ -71,9 +74,12 @@ class Table {
   }
 
   uint32_t* list(Rank rank) const { return &cells_[size_t{listed_[rank].line} * kLine]; }
-  void make_grid();
-  void make_lists(int64_t dense_from);
+  uint16_t* low_row(Rank rank) const { return &low_[size_t{rank} * rows_.stride]; }
+  void make_lists();
+  void make_dense(Rank rank);
+  void make_sparse(Rank rank);
   void enter(Rank rank, int topic, uint32_t count);
+  void append(Rank rank, int topic, uint32_t count);
 
   std::vector<Rank> rank_of_;
   std::vector<int32_t> room_, frequencies_;
@@ -81,6 +87,7 @@ class Table {
   Buffer<uint16_t> low_, high_;
   Buffer<uint32_t> cells_;
   Buffer<Listed> listed_;
+  Rank most_dense_ = 0;
   Rows rows_{};
 };
 

@@ -9,22 +9,21 @@ from scipy.special import gammaln
 import planted
 from brisklda import LDA, Corpus, _core
 from brisklda.sampler.table import counts_of
-from chains import KERNELS, RawChain, chain_of, recount, took_the_fast_path, zipf_corpus
+from chains import (
+    KERNELS,
+    RawChain,
+    assert_recounted,
+    chain_of,
+    recount,
+    took_the_fast_path,
+    zipf_corpus,
+)
 
 CORPUS = zipf_corpus()
 
 
-def assert_recounted(model):
-    corpus, topics, n_topics = model.corpus_, model.assignments_, model.n_topics
-    documents = np.repeat(np.arange(len(corpus)), np.diff(corpus.offsets))
-    n_wk = recount(corpus.tokens, topics, (len(corpus.vocabulary), n_topics))
-    n_dk = recount(documents, topics, (len(corpus), n_topics))
-    np.testing.assert_array_equal(model.topic_word_counts_, n_wk.T.toarray())
-    np.testing.assert_array_equal(model.doc_topic_counts_, n_dk.toarray())
-
-
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("n_topics", [1, 5, 16, 17, 24, 25, 33, 127, 128, 129, 257, 512])
+@pytest.mark.parametrize("n_topics", [1, 5, 16, 17, 24, 25, 33, 127, 128, 129, 257, 512, 700, 1024])
 def test_each_kernel_keeps_the_table_equal_to_a_recount(kernel, n_topics):
     chain = RawChain(CORPUS, n_topics, 0.1, 0.05, kernel)
     for _ in range(3):

@@ -36,7 +36,8 @@ def test_each_kernel_follows_the_true_posterior_at_one_document_a_round(kernel, 
     ("kernel", "n_topics"),
     [
         *product(["sparse", "mixed"], [100, 300, 1000, 1400, 3000]),
-        *product(["lanes"], [24, 100, 129, 300, 512]),
+        *product(["lanes"], [24, 100, 129, 300, 512, 640, 1024]),
+        *product(["split", "changing"], [100, 250]),
         ("few", 300),
     ],
 )
@@ -59,6 +60,7 @@ def test_the_posterior_holds_among_many_topics(kernel, n_topics):
         ("lanes", 50),
         ("lanes", 128),
         ("lanes", 400),
+        ("lanes", 1000),
         ("dense", 50),
         ("sparse", 90),
         ("sparse", 200),
@@ -95,7 +97,7 @@ def test_the_rounding_of_coefficients_leaves_no_bias(kernel):
 
 @pytest.mark.parametrize(
     ("kernel", "n_topics"),
-    [("lanes", 23), ("lanes", 40), ("lanes", 300), ("dense", 40), ("sparse", 600)],
+    [("lanes", 23), ("lanes", 40), ("lanes", 300), ("lanes", 900), ("dense", 40), ("sparse", 600)],
 )
 def test_overrelaxed_draws_keep_the_probabilities_and_leave_the_old_topic(kernel, n_topics):
     """Vast equal counts make p(k) proportional to alpha. No column holds half of it."""
@@ -108,7 +110,9 @@ def test_overrelaxed_draws_keep_the_probabilities_and_leave_the_old_topic(kernel
     before, after = (chain.sweep(n, _core.Pass.OVERRELAX) for n in (5, 1))
     seen = np.bincount(after, minlength=n_topics)[chosen]
     assert stats.chisquare(seen, alpha[chosen] * n_documents).pvalue > 1e-4
-    assert (before == after).mean() < 0.02  # plain draws would stay 34.5% of the time
+    # Plain draws stay 34.5% of the time. At 900 topics these words are heavy, and the rounding
+    # leaves an eighth of their draws to be plain.
+    assert (before == after).mean() < (0.06 if n_topics == 900 else 0.02)
 
 
 def chances_given_counts(document, base, alpha, eta, topics):
@@ -127,7 +131,8 @@ def chances_given_counts(document, base, alpha, eta, topics):
 @pytest.mark.parametrize("commonest", [9_000, 40_000, 300_000, 2 * 10**9])
 @pytest.mark.parametrize("largest_alpha", [1e-12, 1e3])
 @pytest.mark.parametrize(
-    ("kernel", "n_topics"), [("lanes", 19), ("lanes", 300), ("few", 9), ("few", 130)]
+    ("kernel", "n_topics"),
+    [("lanes", 19), ("lanes", 300), ("lanes", 1010), ("few", 9), ("few", 130)],
 )
 def test_coarse_rounding_and_heavy_words_leave_no_bias(kernel, n_topics, largest_alpha, commonest):
     """Two topics that are never drawn set the scales, and leave the other three a few bits each.

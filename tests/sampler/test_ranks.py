@@ -15,6 +15,7 @@ pytestmark = needs_mpi
 SETTINGS = {
     "lanes": {"n_topics": 12},
     "rows": {"n_topics": 150},
+    "dense and sparse": {"n_topics": 600},
     "seeded": {"n_topics": 12, "seed_words": {"first": ["w3", "w10"]}},
 }
 PROGRAM = f"""

@@ -81,7 +81,7 @@ struct alignas(64) Cursor {
   }
 
   BRISKLDA_INLINE void read_dense(const Rows& rows, Rank word, float eta) {
-    read_dense_row(rows, word, [this, eta](size_t k, Ints counts) {
+    read_grid_row(rows, word, [this, eta](size_t k, Ints counts) {
       store_halves(topics + k, (Bits)lane_numbers() + uint32_t(k));
       store(n_kw + k, to_floats(counts));
       store(weights + k, load_shorts(c.bounds + k) * (to_floats(counts) + eta));

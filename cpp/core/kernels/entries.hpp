@@ -45,14 +45,6 @@ BRISKLDA_INLINE void read_grid_row(const Rows& rows, Rank word, Visit visit) {
   }
 }
 
-// The same for a dense row of either form.
-template <class Visit>
-BRISKLDA_INLINE void read_dense_row(const Rows& rows, Rank word, Visit visit) {
-  if (rows.low) return read_grid_row(rows, word, visit);
-  const uint32_t* row = list_of(rows, word);
-  for (int k = 0; k < rows.stride; k += kWidth) visit(k, load<Ints>(row + k));
-}
-
 // The slot of a topic in a sparse row, or -1.
 BRISKLDA_INLINE int find_topic(const uint32_t* row, int length, int topic) {
   for (int slot = 0; slot < length; slot += kWidth) {

@@ -134,7 +134,7 @@ class QueryLane {
  private:
   BRISKLDA_INLINE void prefetch(Rank word) const {
     const Rows& rows = plan_->rows;
-    if (!rows.low) return __builtin_prefetch(list_of(rows, word));
+    if (word >= rows.n_dense) return __builtin_prefetch(list_of(rows, word));
     for (int k = 0; k < size_; k += 2 * kLine) __builtin_prefetch(low_row(rows, word) + k);
   }
 
@@ -145,7 +145,7 @@ class QueryLane {
     const auto weigh = [=](size_t k, Ints n_kw) {
       store(phi + k, (to_floats(n_kw) + eta) * load<Floats>(inverse + k));
     };
-    if (word < rows.n_dense) return read_dense_row(rows, word, weigh);
+    if (word < rows.n_dense) return read_grid_row(rows, word, weigh);
     for (int k = 0; k < size_; k += kWidth) weigh(k, Ints{});
     const uint32_t* row = list_of(rows, word);
     for (uint32_t slot = 0; slot < rows.listed[word].length; ++slot) {

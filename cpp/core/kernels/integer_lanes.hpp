@@ -51,6 +51,9 @@ BRISKLDA_INLINE Choice choose_among_eight(Address weights_of, Target target_in) 
 template <int kSize>
 class IntegerLanes : public Lanes<kSize> {
   static constexpr int kLayers = kSize / kLayer;
+  // Asking for every lane's next row would crowd the first-level cache with rows this long. So each
+  // is asked for only while the one before it is added up.
+  static constexpr bool kAsksLate = kLayers > 4;
   using Base = Lanes<kSize>;
 
  public:
@@ -102,15 +105,18 @@ class IntegerLanes : public Lanes<kSize> {
       const Ints sum = running[kEight - 1];
       const Ints row_loss = truncated(to_floats(load<Ints>(masses_)) * load<Floats>(slacks_));
       const Ints total = sum + row_loss + (kMaxScaled + 8);  // c loses under 1, and floats err
-      const auto part_of = [&](Ints weight) {
-        return (Ints)high_products(tokens_.bits(i, 0), (Bits)weight);
+      const auto part_by = [&](int draw) {
+        return [this, i, draw](Ints weight) {
+          return (Ints)high_products(tokens_.bits(i, draw), (Bits)weight);
+        };
       };
-      const Ints old_blocks = (Ints)(load<Bits>(tokens_.at(i).old) / kLine % kEight);
-      const Ints target =
-          targets_among(running, total, part_of, round_.overrelaxed ? &old_blocks : nullptr);
+      const Ints target = part_by(0)(total);
       store(step_.totals, total);
       unsettled = target >= sum;
-      return target;
+      if (!round_.overrelaxed) return target;
+      // No block owns what was left out, so the circle is the blocks alone.
+      const Ints old_blocks = (Ints)(load<Bits>(tokens_.at(i).old) / kLine % kEight);
+      return targets_among(running, sum, part_by(3), &old_blocks);
     };
     const Choice choice = choose_among_eight([&](int j) { return lanes_[j].blocks; }, target_in);
     store(step_.firsts, choice.numbers * kLine);
@@ -186,7 +192,15 @@ class IntegerLanes : public Lanes<kSize> {
   BRISKLDA_INLINE void prefetch(Rank word) const {
     const uint16_t* row = low_row(round_.rows, word);
     __builtin_prefetch(round_.weights.scales + word);
-    for_topics<2 * kLine>([&](size_t k) { __builtin_prefetch(row + k); });
+    if (!kAsksLate) for_topics<2 * kLine>([&](size_t k) { __builtin_prefetch(row + k); });
+  }
+
+  // The row that is added up after lane j's at step i.
+  BRISKLDA_INLINE const uint16_t* row_after(size_t j, size_t i) const {
+    constexpr uint32_t kLast = 1u << (2 * kWidth - 1);
+    const uint32_t fresh = tokens_.at(i).fresh | tokens_.at(i + 1).fresh << kWidth | kLast;
+    const size_t next = j + 1 + lowest_bit(fresh >> (j + 1));
+    return low_row(round_.rows, tokens_.at(i + next / kWidth).words[next % kWidth]);
   }
 
   BRISKLDA_INLINE void take_out(size_t i) {
@@ -198,7 +212,7 @@ class IntegerLanes : public Lanes<kSize> {
       uint16_t unit = units_[j] = word.unit;
       slacks_[j] = word.eta_fraction;
       if (__builtin_expect(word.unit < 0, 0)) row = shift_heavy_row(j, next.words[j]), unit = 1;
-      weigh(lanes_[j], row, unit, word.eta);
+      weigh(lanes_[j], row, unit, word.eta, row_after(j, i));
     });
     keep_in_memory(masses_);
 #pragma GCC unroll 16
@@ -244,13 +258,14 @@ class IntegerLanes : public Lanes<kSize> {
   }
 
   // Sets the lane's row to counts * unit + eta, and adds up its blocks.
-  BRISKLDA_INLINE void weigh(Lane& lane, const uint16_t* counts, uint16_t unit,
-                             uint16_t eta) const {
+  BRISKLDA_INLINE void weigh(Lane& lane, const uint16_t* counts, uint16_t unit, uint16_t eta,
+                             const uint16_t* next_row) const {
     const Packed units = splat<Packed>(unit), etas = splat<Packed>(eta);
     Ints layer[kLayer / (2 * kWidth)] = {};
     for_topics<2 * kWidth>([&](size_t k) __attribute__((always_inline)) {
       const Packed row = load<Packed>(counts + k) * units + etas;
       store(lane.row + k, row);
+      if (kAsksLate && k % (2 * kLine) == 0) __builtin_prefetch(next_row + k);
       layer[k % kLayer / (2 * kWidth)] += paired_products(load<Ints>(lane.c + k), (Ints)row);
     });
     add_up_eights(layer, lane.blocks);
@@ -309,7 +324,7 @@ class IntegerLanes : public Lanes<kSize> {
   __attribute__((noinline)) void scale_again() {
     for_lanes(overflowed_, [&](size_t j) {
       scale_document(j);
-      weigh(lanes_[j], lanes_[j].row, 1, 0);
+      weigh(lanes_[j], lanes_[j].row, 1, 0, lanes_[j].row);
     });
     overflowed_ = 0;
   }

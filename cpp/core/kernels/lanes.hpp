@@ -4,7 +4,7 @@
 //   c[k] = (n_dk + alpha_k) / (n_k + sum(eta))
 //
 // A lane copies its word's row when the word changes, and keeps the copy and c up to date as its
-// tokens move. It needs a grid, and documents under 2^24 tokens, as it counts in floats.
+// tokens move. It needs dense rows, and documents under 2^24 tokens, as it counts in floats.
 #pragma once
 
 #include "bursts.hpp"
@@ -81,14 +81,14 @@ class Lanes {
   }
 
   void open_topics() {
-    const Whole* whole = tokens_.documents[0].whole;  // segments of one document share a slice
     alignas(64) int32_t n_dk[kWidth][kSize];
-    if (!whole) count_topics(n_dk);
+    if (!tokens_.documents[0].whole) count_topics(n_dk);  // a slice is all segments, or has none
     const Weights weights = round_.weights;
     for (size_t k = 0; k < size_; k += kWidth) {
       store(alpha_ + k, load<Floats>(weights.alpha + k));
       Ints shift = load<Ints>(round_.shift + k);
       for (int j = 0; j < n_lanes_; ++j) {
+        const Whole* whole = tokens_.documents[j].whole;
         const Ints present = load<Ints>((whole ? whole->present : n_dk[j]) + k);
         shift -= present;
         store(counts_[j].in_document + k, to_floats(present));

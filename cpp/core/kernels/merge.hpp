@@ -10,25 +10,33 @@ namespace {
 
 constexpr int kMergeBatch = 256;
 
-// Eight neighbouring ranks share cache lines, so they share a part.
-template <class U>
-BRISKLDA_INLINE U part_of(U words, int n_parts) {
-  return ((((words & ~kNewEntry) >> 3) * 0x9E3779B9u) >> 16) * uint32_t(n_parts) >> 16;
-}
+// The words that one merger takes: those of its part, among the ranks from `first` to before `end`.
+struct Portion {
+  int part, n_parts;
+  Rank first, end;
 
-// Copies the moves that belong to `part`.
-BRISKLDA_INLINE void select_part(const Moves& all, int part, int n_parts, Moves& mine) {
+  BRISKLDA_INLINE bool is_all() const { return n_parts == 1 && first == 0 && end == kNewEntry; }
+
+  // Eight neighbouring ranks share cache lines, so they share a part.
+  template <class U>
+  BRISKLDA_INLINE auto has(U words) const {
+    const U ranks = words & ~kNewEntry;
+    const U parts = (((ranks >> 3) * 0x9E3779B9u) >> 16) * uint32_t(n_parts) >> 16;
+    return (parts == uint32_t(part)) & (ranks - first < end - first);
+  }
+};
+
+BRISKLDA_INLINE void select_portion(const Moves& all, const Portion portion, Moves& mine) {
   mine.size = 0;
   int i = 0;
   for (; i + kWidth <= all.size; i += kWidth) {
     const Bits words = load<Bits>(all.words + i);
-    const uint32_t chosen = equal_bits((Ints)part_of(words, n_parts), splat<Ints>(part));
-    append(mine, words, load<Bits>(all.slots + i), chosen);
+    append(mine, words, load<Bits>(all.slots + i), lane_bits(portion.has(words)));
   }
   for (; i < all.size; ++i) {
     mine.words[mine.size] = all.words[i];
     mine.slots[mine.size] = all.slots[i];
-    mine.size += int(part_of(all.words[i], n_parts)) == part;
+    mine.size += portion.has(all.words[i]);
   }
 }
 
@@ -109,7 +117,7 @@ class ListMerger {
       n_fresh_ += is_new;
       if (!kPlacing) {
         emptied_[n_emptied_] = word;
-        n_emptied_ += (uint16_t(--row[from]) == 0) & (word >= rows_.n_dense);
+        n_emptied_ += uint16_t(--row[from]) == 0;
       }
     }
   }
@@ -174,19 +182,19 @@ class ListMerger {
 };
 
 template <class Merger>
-BRISKLDA_INLINE void count_moves(Merger& merger, const Moves* logs, size_t n_logs, int part,
-                                 int n_parts) {
+BRISKLDA_INLINE void count_moves(Merger& merger, const Moves* logs, size_t n_logs,
+                                 const Portion portion) {
   Batch batches[2], *waiting = batches, *next = batches + 1;
   waiting->moves.size = 0;
   for (const Moves* log = logs; log < logs + n_logs; ++log) {
     for (int64_t first = 0; first < log->size; first += kMergeBatch) {
       const Moves all{log->words + first, log->slots + first,
                       smaller<int64_t>(kMergeBatch, log->size - first)};
-      next->moves = n_parts > 1 ? Moves{next->words, next->slots, 0} : all;
-      if (n_parts > 1) {
+      next->moves = portion.is_all() ? all : Moves{next->words, next->slots, 0};
+      if (!portion.is_all()) {
         const bool last = first + kMergeBatch >= log->size;
         prefetch_batch(*smaller(log + last, logs + n_logs - 1), last ? 0 : first + kMergeBatch);
-        select_part(all, part, n_parts, next->moves);
+        select_portion(all, portion, next->moves);
       }
       merger.find_rows(*next);
       merger.count(*waiting);
@@ -200,14 +208,15 @@ BRISKLDA_INLINE void count_moves(Merger& merger, const Moves* logs, size_t n_log
 template <bool kPlacing>
 void merge_logs(const Rows& rows, const Moves* logs, size_t n_logs, int part, int n_parts,
                 uint32_t* spare) {
-  if (rows.low) {
+  if (rows.n_dense > 0) {
     GridMerger<kPlacing> merger(rows);
-    return count_moves(merger, logs, n_logs, part, n_parts);
+    count_moves(merger, logs, n_logs, {part, n_parts, 0, rows.listed ? rows.n_dense : kNewEntry});
   }
+  if (!rows.listed) return;
   int64_t n_moves = 0;
   for (size_t i = 0; i < n_logs; ++i) n_moves += logs[i].size;
   ListMerger<kPlacing> merger(rows, spare, n_moves);
-  count_moves(merger, logs, n_logs, part, n_parts);
+  count_moves(merger, logs, n_logs, {part, n_parts, rows.n_dense, kNewEntry});
   merger.reshape_rows();
 }
 

@@ -117,7 +117,7 @@ class RowSampler {
     const Rows& rows = round_.rows;
     const Rank *words = tokens_.at(i).words, *next_words = tokens_.at(i + 1).words;
     Slots& slots = slots_at(i);
-    if (rows.low) return store(slots.frozen_lengths, splat<Ints>(rows.n_topics));
+    if (!rows.listed) return store(slots.frozen_lengths, splat<Ints>(rows.n_topics));
 #pragma GCC unroll 16
     for (size_t j = 0; j < n; ++j) {
       const uint32_t* row = slots.rows[j] = list_of(rows, words[j]);

@@ -13,7 +13,7 @@ from brisklda.resources import require_memory
 from brisklda.sampler.histograms import BaseHistograms, histogram_of
 from brisklda.sampler.machine import Machine, usable_threads
 from brisklda.sampler.state import Priors, Recipe
-from brisklda.sampler.table import choose_form, make_table, table_bytes, word_totals
+from brisklda.sampler.table import choose_form, make_table, row_costs, table_bytes, word_totals
 
 # A corpus below either size cannot fill the rounds, and is sampled sequentially.
 MIN_DOCUMENTS = 16
@@ -71,6 +71,7 @@ class Chain:
             (recipe.seed + recipe.batch * 0x9E3779B97F4A7C15) % 2**64,
             self.n_threads,
             LANES_FROM,
+            row_costs(recipe.n_topics, form, frequencies, corpus.n_tokens / n_documents),
         )
 
     def _require_memory(self, table: int, token_bytes: int, longest: int) -> None:

@@ -8,12 +8,19 @@ from scipy import sparse
 from brisklda import _core
 from brisklda.resources import require_memory
 
-GRID, LISTS = 0, 2**16  # the table's forms, as the frequency from which a word's row is dense
+# A table's form is the frequency from which a word's row may be dense. Between these two, the
+# core makes the commonest words' rows dense for as long as that is cheaper.
+GRID, LISTS = 0, 2**16
 
-# With hundreds of topics, a grid is for enough documents that are long enough, if it is small.
-GRID_DOCUMENTS = 150
+# With hundreds of topics, dense rows are for enough documents that are long enough.
+LANE_DOCUMENTS = 150
 TOPICS_PER_TOKEN = 32  # of a document, at most
-GRID_BYTES, GRID_TOKEN_BYTES = 2**24, 8
+# They are all dense if that makes a small table.
+GRID_TOPICS, GRID_BYTES, GRID_TOKEN_BYTES = 512, 2**24, 8
+
+# Measured costs, in entries of a sparse row that a token reads.
+FREE_TOPICS, TOPICS_PER_ENTRY = 160, 9  # a dense row
+SPLIT_ENTRIES = 2  # for each topic, in sampling a document's dense and sparse words apart
 
 
 def word_totals(counts: sparse.csr_matrix) -> np.ndarray:
@@ -22,15 +29,28 @@ def word_totals(counts: sparse.csr_matrix) -> np.ndarray:
 
 
 def choose_form(n_topics: int, frequencies: np.ndarray, n_documents: int, n_tokens: int) -> int:
-    """GRID or LISTS, for training on that many documents side by side."""
+    """The form for training on that many documents side by side."""
     if n_topics <= _core.MAX_FLOAT_LANE_TOPICS:
         return GRID
-    fills_lanes = n_topics <= _core.MAX_LANE_TOPICS and n_documents >= GRID_DOCUMENTS
+    fills_lanes = n_topics <= _core.MAX_LANE_TOPICS and n_documents >= LANE_DOCUMENTS
     repays_opening = n_tokens * TOPICS_PER_TOKEN >= n_topics * n_documents
+    if not (fills_lanes and repays_opening):
+        return LISTS
     most_bytes = GRID_BYTES + GRID_TOKEN_BYTES * n_tokens
-    if fills_lanes and repays_opening and table_bytes(n_topics, frequencies, GRID) <= most_bytes:
+    if n_topics <= GRID_TOPICS and table_bytes(n_topics, frequencies, GRID) <= most_bytes:
         return GRID
-    return LISTS
+    return n_topics // 2  # a dense row then takes at most 4 bytes for each of its tokens
+
+
+def row_costs(
+    n_topics: int, form: int, frequencies: np.ndarray, mean_length: float
+) -> _core.RowCosts | None:
+    """What the core weighs in choosing the dense rows, if the form leaves it a choice."""
+    if form in (GRID, LISTS):
+        return None
+    n_documents = int(frequencies.sum()) / mean_length  # as if they held all the table's tokens
+    dense = (n_topics - FREE_TOPICS) / TOPICS_PER_ENTRY
+    return _core.RowCosts(dense, SPLIT_ENTRIES * n_topics * n_documents)
 
 
 def table_bytes(n_topics: int, frequencies: np.ndarray, form: int) -> int:
