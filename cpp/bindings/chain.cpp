@@ -46,10 +46,13 @@ class BoundChain {
     without_gil([&] { assignments_->set_topics(texts_, 0, texts_.size(), view(topics)); });
   }
 
-  Array<Topic> topics(int64_t first, int64_t last) const {
+  Array<Topic> topics(int64_t first, int64_t last, bool ordered) const {
     Array<Topic> topics = zeros<Topic>(py::make_tuple(n_tokens(first, last)));
     const std::span<Topic> out = writable(topics);
-    without_gil([&] { assignments_->get_topics(texts_, first, last, out); });
+    without_gil([&] {
+      ordered ? assignments_->get_topics(texts_, first, last, out)
+              : assignments_->get_unordered_topics(texts_, first, last, out);
+    });
     return topics;
   }
 
@@ -120,7 +123,7 @@ void bind_chain(py::module_& module) {
               double eta_share) { bound.chain().set_priors(view(alpha), view(eta), eta_share); })
       .def("run", &BoundChain::run)
       .def("set_topics", &BoundChain::set_topics)
-      .def("topics", &BoundChain::topics)
+      .def("topics", &BoundChain::topics, py::arg(), py::arg(), py::arg("ordered") = true)
       .def_readwrite("round", &BoundChain::round)
       .def("histogram", &BoundChain::histogram)
       .def_property_readonly("isa", [](BoundChain& bound) { return bound.chain().isa(); })

@@ -67,6 +67,15 @@ void Assignments::get_topics(const Texts& texts, int64_t first, int64_t last,
   });
 }
 
+void Assignments::get_unordered_topics(const Texts& texts, int64_t first, int64_t last,
+                                       std::span<Topic> topics) const {
+  for (int64_t d = first; d < last; ++d) {
+    if (schedule_.positions[d] < 0) continue;
+    Topic* to = &topics[texts.offsets[d] - texts.offsets[first]];
+    packed_.for_topics(schedule_.positions[d], texts.length(d), [&](Topic k) { *to++ = k; });
+  }
+}
+
 Histogram Assignments::histogram() const {
   const int n_topics = table_.n_topics();
   const int64_t n_documents = schedule_.documents.size();

@@ -24,6 +24,10 @@ class Assignments {
   void set_topics(const Texts& texts, int64_t first, int64_t last, std::span<const Topic> topics);
   void get_topics(const Texts& texts, int64_t first, int64_t last, std::span<Topic> topics) const;
 
+  // The same topics in the sampler's order within each document, which is much faster.
+  void get_unordered_topics(const Texts& texts, int64_t first, int64_t last,
+                            std::span<Topic> topics) const;
+
   // How many documents have each n_dk above zero, grouped by topic.
   Histogram histogram() const;
 

@@ -175,7 +175,10 @@ class Fitted:
     def sparse_doc_topic_counts(self, start: int, stop: int) -> sparse.csr_matrix:
         """n_dk of some training documents, with an entry for each token, not yet added up."""
         offsets = self.corpus.offsets[start : stop + 1]
-        topics = self.assignments[offsets[0] : offsets[-1]]
+        if isinstance(self.source, Chain) and self.machine.cluster.size == 1:
+            topics = self.source.core.topics(start, stop, ordered=False)
+        else:
+            topics = self.assignments[offsets[0] : offsets[-1]]
         parts = np.ones(len(topics), np.int32), topics, offsets - offsets[0]
         return sparse.csr_matrix(parts, (stop - start, self.n_topics))
 
