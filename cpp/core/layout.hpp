@@ -19,7 +19,7 @@ constexpr Topic kNoTopic = 0xFFFF;  // a token that is not in the counts yet
 constexpr int kLine = 16;           // 32-bit values in a cache line, and in the widest vector
 constexpr int kSliceDocuments = 16;
 constexpr int kBlockTopics = 64 * kLine;
-constexpr int kMaxAcrossTopics = 24, kMaxFloatLaneTopics = 128, kMaxLaneTopics = 1024;
+constexpr int kMaxAcrossTopics = 24, kMaxFloatLaneTopics = 128, kMaxLaneTopics = 4096;
 
 static constexpr int64_t whole_lines(int64_t n) { return (n + kLine - 1) / kLine * kLine; }
 

@@ -23,7 +23,9 @@ CORPUS = zipf_corpus()
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("n_topics", [1, 5, 16, 17, 24, 25, 33, 127, 128, 129, 257, 512, 700, 1024])
+@pytest.mark.parametrize(
+    "n_topics", [1, 5, 16, 17, 24, 25, 33, 127, 128, 129, 257, 512, 513, 700, 1024, 4096]
+)
 def test_each_kernel_keeps_the_table_equal_to_a_recount(kernel, n_topics):
     chain = RawChain(CORPUS, n_topics, 0.1, 0.05, kernel)
     for _ in range(3):

@@ -15,7 +15,7 @@ def n_dense(model):
     return chain_of(model).table.n_dense
 
 
-@pytest.mark.parametrize("n_topics", [513, 1000, 1024])
+@pytest.mark.parametrize("n_topics", [513, 1000, 2048])
 def test_rows_change_form_as_the_chain_converges_and_keep_their_counts(n_topics):
     seen = []
 

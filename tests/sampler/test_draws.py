@@ -36,7 +36,7 @@ def test_each_kernel_follows_the_true_posterior_at_one_document_a_round(kernel, 
     ("kernel", "n_topics"),
     [
         *product(["sparse", "mixed"], [100, 300, 1000, 1400, 3000]),
-        *product(["lanes"], [24, 100, 129, 300, 512, 640, 1024]),
+        *product(["lanes"], [24, 100, 129, 300, 512, 513, 1024, 4096]),
         *product(["split", "changing"], [100, 250]),
         ("few", 300),
     ],
@@ -132,7 +132,7 @@ def chances_given_counts(document, base, alpha, eta, topics):
 @pytest.mark.parametrize("largest_alpha", [1e-12, 1e3])
 @pytest.mark.parametrize(
     ("kernel", "n_topics"),
-    [("lanes", 19), ("lanes", 300), ("lanes", 1010), ("few", 9), ("few", 130)],
+    [("lanes", 19), ("lanes", 300), ("lanes", 2010), ("few", 9), ("few", 130)],
 )
 def test_coarse_rounding_and_heavy_words_leave_no_bias(kernel, n_topics, largest_alpha, commonest):
     """Two topics that are never drawn set the scales, and leave the other three a few bits each.

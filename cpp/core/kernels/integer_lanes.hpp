@@ -16,6 +16,7 @@ namespace brisklda {
 namespace {
 
 constexpr int kLayer = kEight * kLine;  // topics: a line of each block
+constexpr int kMaxUnrolledTopics = 4 * kLayer;
 
 // The first levels of several draws, one in each lane.
 struct Choice {
@@ -47,13 +48,12 @@ BRISKLDA_INLINE Choice choose_among_eight(Address weights_of, Target target_in) 
   return choice;
 }
 
-// kSize is the number of topics, rounded up to whole layers.
+// kSize is the number of topics, rounded up to whole layers, or any more if they are many.
 template <int kSize>
 class IntegerLanes : public Lanes<kSize> {
-  static constexpr int kLayers = kSize / kLayer;
-  // Asking for every lane's next row would crowd the first-level cache with rows this long. So each
-  // is asked for only while the one before it is added up.
-  static constexpr bool kAsksLate = kLayers > 4;
+  // Then loops have no fixed length. Asking for every lane's next row would also crowd the
+  // first-level cache, so each is asked for only while the one before it is added up.
+  static constexpr bool kMany = kSize > kMaxUnrolledTopics;
   using Base = Lanes<kSize>;
 
  public:
@@ -61,8 +61,9 @@ class IntegerLanes : public Lanes<kSize> {
       : Base(round, documents, n_documents, round.rows.stride) {
     for (int j = 0; j < kWidth; ++j) {
       Lane& lane = lanes_[j];
-      for (size_t k = size_; k < Base::kRoom; k += kWidth) {
-        for (uint16_t* array : {lane.c, lane.row, lane.low_bits}) store(array + k, Halves{});
+      for (uint16_t* array : {lane.c, lane.row, lane.low_bits}) {
+        for (size_t k = size_; k < layers() * kLayer; k += kWidth) store(array + k, Halves{});
+        array[kSize] = 0;
       }
       for (int pair = 0; pair < kEight; ++pair) lane.sums[pair] = 0;
       scale_document(j);
@@ -90,13 +91,15 @@ class IntegerLanes : public Lanes<kSize> {
   using Base::tokens_;
 
   struct alignas(64) Lane {
-    alignas(64) uint16_t c[Base::kRoom];    // scaled, and zero past the topics
-    alignas(64) uint16_t row[Base::kRoom];  // scaled
-    uint32_t blocks[kEight];                // the sums of c * row
-    uint32_t sums[(kLayers + 1) * kEight];  // down the chosen block's columns, from 0
-    float scale;                            // of c
-    uint16_t low_bits[Base::kRoom];         // what shifting a heavy word's counts dropped
+    alignas(64) uint16_t c[Base::kRoom];           // scaled, and zero past the topics
+    alignas(64) uint16_t row[Base::kRoom];         // scaled
+    uint32_t blocks[kEight];                       // the sums of c * row
+    uint32_t sums[(kSize / kLayer + 1) * kEight];  // down the chosen block's columns, from 0
+    float scale;                                   // of c
+    uint16_t low_bits[Base::kRoom];                // what shifting a heavy word's counts dropped
   };
+
+  BRISKLDA_INLINE size_t layers() const { return ((kMany ? size_ : kSize) + kLayer - 1) / kLayer; }
 
   // Returns the lanes whose draws fall in what the rounding left out.
   BRISKLDA_INLINE uint32_t choose_blocks(size_t i) {
@@ -126,6 +129,7 @@ class IntegerLanes : public Lanes<kSize> {
   }
 
   BRISKLDA_INLINE void choose_columns(size_t i) {
+    const size_t n_layers = layers();
     const Rank* ahead = tokens_.at(i + 2).words;
 #pragma GCC unroll 16
     for (int j = 0; j < kWidth; ++j) {
@@ -135,7 +139,7 @@ class IntegerLanes : public Lanes<kSize> {
       for (int pair = 0; pair < kEight; pair += kNarrowWidth) {
         NarrowInts sums{};
 #pragma GCC unroll 8
-        for (int layer = 0; layer < kLayers; ++layer) {
+        for (size_t layer = 0; layer < n_layers; ++layer) {
           const size_t k = first + layer * kLayer + 2 * pair;
           sums += paired_products(load<NarrowInts>(lane.c + k), load<NarrowInts>(lane.row + k));
           store(lane.sums + (layer + 1) * kEight + pair, sums);
@@ -143,7 +147,7 @@ class IntegerLanes : public Lanes<kSize> {
       }
     }
     const Choice choice =
-        choose_among_eight([&](int j) { return lanes_[j].sums + kLayers * kEight; },
+        choose_among_eight([&](int j) { return lanes_[j].sums + n_layers * kEight; },
                            [&](const auto&) { return load<Ints>(step_.targets); });
     store(step_.columns, choice.numbers);
     store(step_.firsts, load<Bits>(step_.firsts) + 2 * choice.numbers);
@@ -152,13 +156,14 @@ class IntegerLanes : public Lanes<kSize> {
   }
 
   BRISKLDA_INLINE void find_topics(size_t i) {
+    const size_t n_layers = layers();
     uint32_t* drawn = tokens_.at(i).drawn;
 #pragma GCC unroll 16
     for (int j = 0; j < kWidth; ++j) {
       const Lane& lane = lanes_[j];
       const uint32_t target = step_.targets[j], *sums = lane.sums + step_.columns[j];
-      size_t layer = kLayers - 1;
-      for (int above = 1; above < kLayers; ++above) layer -= target < sums[above * kEight];
+      size_t layer = n_layers - 1;
+      for (size_t above = 1; above < n_layers; ++above) layer -= target < sums[above * kEight];
       const size_t k = step_.firsts[j] + layer * kLayer;
       drawn[j] = k + 1 - (target < sums[layer * kEight] + uint32_t{lane.c[k]} * lane.row[k]);
     }
@@ -192,7 +197,7 @@ class IntegerLanes : public Lanes<kSize> {
   BRISKLDA_INLINE void prefetch(Rank word) const {
     const uint16_t* row = low_row(round_.rows, word);
     __builtin_prefetch(round_.weights.scales + word);
-    if (!kAsksLate) for_topics<2 * kLine>([&](size_t k) { __builtin_prefetch(row + k); });
+    if (!kMany) for_topics<2 * kLine>([&](size_t k, size_t) { __builtin_prefetch(row + k); });
   }
 
   // The row that is added up after lane j's at step i.
@@ -246,14 +251,20 @@ class IntegerLanes : public Lanes<kSize> {
     lane.blocks[k / kLine % kEight] += gain * before + c * to_word;
   }
 
-  // Calls visit(k) for every kStep-th topic. Only the last layer can be short.
+  // Calls visit(k, its place in its layer) for every kStep-th topic. Only the last layer can be
+  // short.
   template <size_t kStep, class Visit>
   BRISKLDA_INLINE void for_topics(Visit visit) const {
-    const size_t size = size_;
-#pragma GCC unroll 64
-    for (size_t k = 0; k < kSize; k += kStep) {
-      if (k > kSize - kLayer && k >= size) break;
-      visit(k);
+    const size_t size = size_, last = (layers() - 1) * kLayer;
+#pragma GCC unroll 4
+    for (size_t first = 0; first < last; first += kLayer) {
+#pragma GCC unroll 16
+      for (size_t k = 0; k < kLayer; k += kStep) visit(first + k, k);
+    }
+#pragma GCC unroll 16
+    for (size_t k = 0; k < kLayer; k += kStep) {
+      if (k > 0 && last + k >= size) break;
+      visit(last + k, k);
     }
   }
 
@@ -262,11 +273,11 @@ class IntegerLanes : public Lanes<kSize> {
                              const uint16_t* next_row) const {
     const Packed units = splat<Packed>(unit), etas = splat<Packed>(eta);
     Ints layer[kLayer / (2 * kWidth)] = {};
-    for_topics<2 * kWidth>([&](size_t k) __attribute__((always_inline)) {
+    for_topics<2 * kWidth>([&](size_t k, size_t place) __attribute__((always_inline)) {
       const Packed row = load<Packed>(counts + k) * units + etas;
       store(lane.row + k, row);
-      if (kAsksLate && k % (2 * kLine) == 0) __builtin_prefetch(next_row + k);
-      layer[k % kLayer / (2 * kWidth)] += paired_products(load<Ints>(lane.c + k), (Ints)row);
+      if (kMany && place % (2 * kLine) == 0) __builtin_prefetch(next_row + k);
+      layer[place / (2 * kWidth)] += paired_products(load<Ints>(lane.c + k), (Ints)row);
     });
     add_up_eights(layer, lane.blocks);
   }
@@ -278,7 +289,7 @@ class IntegerLanes : public Lanes<kSize> {
     const uint16_t* low = low_row(round_.rows, word);
     const uint16_t* high = high_row(round_.rows, word);
     const Packed mask = splat<Packed>(uint16_t((1 << shift) - 1));
-    for_topics<2 * kWidth>([&](size_t k) {
+    for_topics<2 * kWidth>([&](size_t k, size_t) {
       const Packed lower = load<Packed>(low + k), upper = high ? load<Packed>(high + k) : Packed{};
       store(lane.low_bits + k, lower & mask);
       store(lane.row + k, lower >> 1 >> (shift - 1) | upper << (16 - shift));

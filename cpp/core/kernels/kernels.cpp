@@ -14,12 +14,16 @@
 namespace brisklda::isa {
 
 // A lane kernel lives in the scratch space, as the largest would not fit some threads' stacks.
-constexpr size_t kLaneBytes = sizeof(IntegerLanes<kMaxLaneTopics>);
+static constexpr size_t lane_bytes(int n_topics) {
+  const bool many = n_topics > kMaxUnrolledTopics && n_topics <= kMaxLaneTopics;
+  return many ? sizeof(IntegerLanes<kMaxLaneTopics>) : sizeof(IntegerLanes<kMaxUnrolledTopics>);
+}
 
-template <class Kernel>
+template <template <int> class Sized, int kSize>
 __attribute__((noinline)) static void sample_with(const Round& round, const Slice& slice,
                                                   Moves& moves) {
-  static_assert(sizeof(Kernel) <= kLaneBytes);
+  using Kernel = Sized<kSize>;
+  static_assert(sizeof(Kernel) <= lane_bytes(kSize));
   for (int first = 0; first < slice.size; first += kWidth) {
     const int n = smaller(kWidth, slice.size - first);
     Kernel::sample(*new (round.scratch) Kernel(round, slice.documents + first, n), moves);
@@ -34,18 +38,22 @@ static void sample_lanes(const Round& round, const Slice& slice, Moves& moves) {
       return sample_lanes<Kernel, kSize + kStep, kStep, kLargest>(round, slice, moves);
     }
   }
-  sample_with<Kernel<kSize>>(round, slice, moves);
+  sample_with<Kernel, kSize>(round, slice, moves);
 }
 
 extern const Kernels BRISKLDA_ISA;
 constinit const Kernels BRISKLDA_ISA{
     BRISKLDA_NAME(BRISKLDA_ISA),
-    [](int n_topics) { return kLaneBytes + row_scratch_bytes(n_topics); },
+    [](int n_topics) { return lane_bytes(n_topics) + row_scratch_bytes(n_topics); },
     sample_lanes<Across, 4, 4, kMaxAcrossTopics>,
     sample_lanes<FloatLanes, kWidth, kWidth, kMaxFloatLaneTopics>,
-    sample_lanes<IntegerLanes, 2 * kLayer, kLayer, kMaxLaneTopics>,
     [](const Round& round, const Slice& slice, Moves& moves) {
-      sample_rows(round, slice, round.scratch + kLaneBytes, moves);
+      round.rows.n_topics > kMaxUnrolledTopics
+          ? sample_with<IntegerLanes, kMaxLaneTopics>(round, slice, moves)
+          : sample_lanes<IntegerLanes, 2 * kLayer, kLayer, kMaxUnrolledTopics>(round, slice, moves);
+    },
+    [](const Round& round, const Slice& slice, Moves& moves) {
+      sample_rows(round, slice, round.scratch + lane_bytes(round.rows.n_topics), moves);
     },
     merge,
     weigh_topics,

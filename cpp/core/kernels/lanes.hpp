@@ -63,33 +63,32 @@ class Lanes {
     float elsewhere[kRoom];    // n_k + sum(eta), less this document
   };
 
-  void count_topics(int32_t (&n_dk)[kWidth][kSize]) const {
+  void count_topics() {
     const Document* documents = tokens_.documents;
     for (size_t k = 0; k < size_; k += kWidth) {
-      for (int j = 0; j < n_lanes_; ++j) store(n_dk[j] + k, Ints{});
+      for (int j = 0; j < n_lanes_; ++j) store(counted_[j] + k, Ints{});
     }
     if (round_.placing) return;
     const int shortest = documents[kWidth - 1].length;
     for (int i = 0; i < shortest; ++i) {
 #pragma GCC unroll 16
-      for (int j = 0; j < kWidth; ++j) ++n_dk[j][documents[j].topics[i]];
+      for (int j = 0; j < kWidth; ++j) ++counted_[j][documents[j].topics[i]];
     }
     for (int j = 0; j < kWidth && documents[j].length > shortest; ++j) {
       const Topic* topics = documents[j].topics;
-      for (int i = shortest, n = documents[j].length; i < n; ++i) ++n_dk[j][topics[i]];
+      for (int i = shortest, n = documents[j].length; i < n; ++i) ++counted_[j][topics[i]];
     }
   }
 
   void open_topics() {
-    alignas(64) int32_t n_dk[kWidth][kSize];
-    if (!tokens_.documents[0].whole) count_topics(n_dk);  // a slice is all segments, or has none
+    if (!tokens_.documents[0].whole) count_topics();  // a slice is all segments, or has none
     const Weights weights = round_.weights;
     for (size_t k = 0; k < size_; k += kWidth) {
       store(alpha_ + k, load<Floats>(weights.alpha + k));
       Ints shift = load<Ints>(round_.shift + k);
       for (int j = 0; j < n_lanes_; ++j) {
         const Whole* whole = tokens_.documents[j].whole;
-        const Ints present = load<Ints>((whole ? whole->present : n_dk[j]) + k);
+        const Ints present = load<Ints>((whole ? whole->present : counted_[j]) + k);
         shift -= present;
         store(counts_[j].in_document + k, to_floats(present));
         store(counts_[j].elsewhere + k,
@@ -115,6 +114,7 @@ class Lanes {
 
   Counts counts_[kWidth];
   float alpha_[kRoom];
+  alignas(64) int32_t counted_[kWidth][kRoom];  // n_dk, while the documents are opened
 };
 
 }  // namespace

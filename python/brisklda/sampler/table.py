@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from scipy import sparse
 
@@ -19,7 +21,9 @@ TOPICS_PER_TOKEN = 32  # of a document, at most
 GRID_TOPICS, GRID_BYTES, GRID_TOKEN_BYTES = 512, 2**24, 8
 
 # Measured costs, in entries of a sparse row that a token reads.
-FREE_TOPICS, TOPICS_PER_ENTRY = 160, 9  # a dense row
+DENSE_ENTRIES = (
+    0.003  # times K^1.5, as longer dense rows fit the caches worse and round more coarsely
+)
 SPLIT_ENTRIES = 2  # for each topic, in sampling a document's dense and sparse words apart
 
 
@@ -49,7 +53,7 @@ def row_costs(
     if form in (GRID, LISTS):
         return None
     n_documents = int(frequencies.sum()) / mean_length  # as if they held all the table's tokens
-    dense = (n_topics - FREE_TOPICS) / TOPICS_PER_ENTRY
+    dense = DENSE_ENTRIES * n_topics * math.sqrt(n_topics)
     return _core.RowCosts(dense, SPLIT_ENTRIES * n_topics * n_documents)
 
 
