@@ -27,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_number(parser, "--topics", [100, 1000], "numbers of topics")
     options.add_number(parser, "--threads", [1, 2], "numbers of threads")
     options.add_sweeps(parser, "5")
-    options.add_number(parser, "--repeats", 1, "runs at each size, for the growth")
+    options.add_number(parser, "--repeats", 1, "runs of the whole corpus, for the growth")
 
 
 def status_mb(field: str) -> float:
@@ -59,12 +59,12 @@ def peak(data: Dataset, settings: Settings, peers: list[str]) -> Row:
 
 def growth(data: Dataset, settings: Settings, repeats: int) -> Row:
     tenth = data.sample(data.n_tokens // 10)
-    runs = [
-        [seconds_and_mb("brisklda", size, settings) for size in (tenth, data)]
-        for _ in range(repeats)
-    ]
-    small, large = np.median(runs, axis=0)
-    time, memory = large / small
+    # Ten runs of the tenth meet as much of the machine's noise as one of the whole.
+    sizes, ratios = [tenth] * 5 + [data] + [tenth] * 5, []
+    for _ in range(repeats):
+        runs = [seconds_and_mb("brisklda", size, settings) for size in sizes]
+        ratios.append(np.divide(runs.pop(5), np.mean(runs, axis=0)))
+    time, memory = np.median(ratios, axis=0)
     return {"token ratio": data.n_tokens / tenth.n_tokens, "time ratio": time, "MB ratio": memory}
 
 

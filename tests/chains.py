@@ -23,7 +23,7 @@ KERNELS = {
 class RawChain:
     """`sequential` gives each document a round of its own. Every token is placed at once.
 
-    `kernel` is a key or the like of a value of KERNELS.
+    `kernel` is a name in KERNELS, or a triple like theirs.
     `base` is counts by word and topic that the table holds besides the corpus's.
     """
 

@@ -66,19 +66,18 @@ void Chain::run(Pass pass, int64_t first, int64_t count, const Exchange& exchang
     return;
   }
   // Alone, one team of threads stays together from round to round.
-  enum { kSample, kApply, kChooseForms };
-  const int n_phases = row_costs_ ? 3 : 2;
-  choose_forms();
+  enum { kChooseForms, kSample, kApply };
+  const int skipped = !row_costs_, n_phases = 3 - skipped;
   run_phases(
-      n_threads_, n_phases * count - (n_phases - 2),
+      n_threads_, n_phases * count,
       [&](int64_t phase) {
-        const int64_t tasks[] = {n_tasks(first + phase / n_phases), n_threads_, 1};
-        return tasks[phase % n_phases];
+        const int64_t tasks[] = {1, n_tasks(first + phase / n_phases), n_threads_};
+        return tasks[skipped + phase % n_phases];
       },
       [&](int64_t phase, int64_t task, int thread) {
-        const int64_t round = first + phase / n_phases;
-        if (phase % n_phases == kSample) return sample(pass, round, task, workers_[thread]);
-        if (phase % n_phases == kChooseForms) return choose_forms();
+        const int64_t round = first + phase / n_phases, kind = skipped + phase % n_phases;
+        if (kind == kChooseForms) return choose_forms();
+        if (kind == kSample) return sample(pass, round, task, workers_[thread]);
         if (task == 0) collect_shift();
         apply(pass, std::span(changes_.logs).first(n_tasks(round)), task);
       });

@@ -1,7 +1,8 @@
 // The Markov chain: AD-LDA (Newman, Asuncion, Smyth and Welling 2009) in frozen rounds.
 //
 // A round has two phases. First its documents are sampled, in any order, against a table that no
-// one writes, and their moves are logged. Then the moves are applied, split by word.
+// one writes, and their moves are logged. Then the moves are applied, split by word. Between
+// rounds, rows may change form.
 #pragma once
 
 #include <functional>

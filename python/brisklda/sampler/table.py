@@ -20,10 +20,9 @@ TOPICS_PER_TOKEN = 32  # of a document, at most
 # They are all dense if that makes a small table.
 GRID_TOPICS, GRID_BYTES, GRID_TOKEN_BYTES = 512, 2**24, 8
 
-# Measured costs, in entries of a sparse row that a token reads.
-DENSE_ENTRIES = (
-    0.003  # times K^1.5, as longer dense rows fit the caches worse and round more coarsely
-)
+# Measured costs, in entries of a sparse row that a token reads. That of a dense row grows as K^1.5,
+# as longer ones fit the caches worse and are rounded more coarsely.
+DENSE_ENTRIES = 0.003
 SPLIT_ENTRIES = 2  # for each topic, in sampling a document's dense and sparse words apart
 
 
