@@ -66,18 +66,22 @@ void Chain::run(Pass pass, int64_t first, int64_t count, const Exchange& exchang
     return;
   }
   // Alone, one team of threads stays together from round to round.
-  enum { kChooseForms, kSample, kApply };
-  const int skipped = !row_costs_, n_phases = 3 - skipped;
+  enum Step { kChooseForms, kSample, kApply };
+  const std::vector<Step> steps =
+      row_costs_ ? std::vector{kChooseForms, kSample, kApply} : std::vector{kSample, kApply};
+  const auto round_and_step = [&](int64_t phase) {
+    return std::pair{first + phase / std::ssize(steps), steps[phase % steps.size()]};
+  };
   run_phases(
-      n_threads_, n_phases * count,
+      n_threads_, count * steps.size(),
       [&](int64_t phase) {
-        const int64_t tasks[] = {1, n_tasks(first + phase / n_phases), n_threads_};
-        return tasks[skipped + phase % n_phases];
+        const auto [round, step] = round_and_step(phase);
+        return step == kSample ? n_tasks(round) : step == kApply ? n_threads_ : 1;
       },
       [&](int64_t phase, int64_t task, int thread) {
-        const int64_t round = first + phase / n_phases, kind = skipped + phase % n_phases;
-        if (kind == kChooseForms) return choose_forms();
-        if (kind == kSample) return sample(pass, round, task, workers_[thread]);
+        const auto [round, step] = round_and_step(phase);
+        if (step == kChooseForms) return choose_forms();
+        if (step == kSample) return sample(pass, round, task, workers_[thread]);
         if (task == 0) collect_shift();
         apply(pass, std::span(changes_.logs).first(n_tasks(round)), task);
       });
@@ -127,7 +131,7 @@ void Chain::sample(Pass pass, int64_t round, int64_t task, Worker& worker) {
 }
 
 void Chain::replay(const Slice& slice, Moves& moves, int32_t* shift) const {
-  for (const Document& document : std::span(slice.documents, slice.size)) {
+  for (const Document& document : documents_of(slice)) {
     for (int32_t i = 0; i < document.length; ++i, ++moves.size) {
       const Rank word = document.words[i];
       moves.words[moves.size] = word < table_.rows().n_dense ? word : word | kNewEntry;

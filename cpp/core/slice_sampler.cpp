@@ -1,7 +1,6 @@
 #include "slice_sampler.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "random.hpp"
 
@@ -13,10 +12,6 @@ constexpr int kLongDocument = 1 << 13;
 constexpr int kMaxSegment = 1 << 12;
 constexpr int32_t kLaneLength = 1 << 24;  // the lane kernels count in floats
 constexpr int kTopicsPerHeadToken = 128;  // shorter heads would not repay opening them
-
-std::span<const Document> documents_of(const Slice& slice) {
-  return std::span(slice.documents).first(slice.size);
-}
 
 int64_t tokens_of(const Slice& slice) {
   int64_t tokens = 0;

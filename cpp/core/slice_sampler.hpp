@@ -1,11 +1,16 @@
 // Which kernel samples which tokens of a slice.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels.hpp"
 
 namespace brisklda {
+
+inline std::span<const Document> documents_of(const Slice& slice) {
+  return std::span(slice.documents).first(slice.size);
+}
 
 // One for each thread.
 class SliceSampler {

@@ -136,7 +136,7 @@ void Table::fill(const SparseCounts& given) {
 void Table::enter(Rank rank, int topic, uint32_t count) {
   if (rank >= rows_.n_dense) return append(rank, topic, count);
   low_row(rank)[topic] = count;
-  if (rank < rows_.n_wide) high_[size_t{rank} * rows_.stride + topic] = count >> 16;
+  if (rank < rows_.n_wide) high_row(rank)[topic] = count >> 16;
 }
 
 void Table::append(Rank rank, int topic, uint32_t count) {

@@ -51,10 +51,11 @@ class Table {
       for (uint32_t entry : std::span(list(rank), listed_[rank].length)) {
         visit(entry >> 16, entry & 0xFFFF);
       }
-    } else if (const size_t first = size_t{rank} * rows_.stride; rank < rows_.n_wide) {
-      for_nonzero([&](int k) { return low_[first + k] | uint32_t{high_[first + k]} << 16; }, visit);
+    } else if (const uint16_t* low = low_row(rank); rank < rows_.n_wide) {
+      const uint16_t* high = high_row(rank);
+      for_nonzero([=](int k) { return low[k] | uint32_t{high[k]} << 16; }, visit);
     } else {
-      for_nonzero([low = &low_[first]](int k) { return low[k]; }, visit);
+      for_nonzero([=](int k) { return low[k]; }, visit);
     }
   }
 
@@ -75,6 +76,7 @@ class Table {
 
   uint32_t* list(Rank rank) const { return &cells_[size_t{listed_[rank].line} * kLine]; }
   uint16_t* low_row(Rank rank) const { return &low_[size_t{rank} * rows_.stride]; }
+  uint16_t* high_row(Rank rank) const { return &high_[size_t{rank} * rows_.stride]; }
   void make_lists();
   void make_dense(Rank rank);
   void make_sparse(Rank rank);
