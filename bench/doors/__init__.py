@@ -7,6 +7,7 @@ model that has worked out no result yet. Times and ratios are medians.
 from __future__ import annotations
 
 import gc
+import os
 import re
 import tempfile
 import warnings
@@ -39,7 +40,12 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def seconds_apart(call: Callable[[], object]) -> float:
-    """The garbage collector sees what the call makes, but not the inputs of every other door."""
+    """The call pays for its own garbage and its own writes alone.
+
+    The collector would otherwise go through the inputs of every door, and flushing one file would
+    wait for whatever the last call left unwritten.
+    """
+    os.sync()
     gc.freeze()
     try:
         return seconds_of(call)
