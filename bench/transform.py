@@ -46,7 +46,8 @@ def batch(models: dict[str, Any], documents: sparse.csr_matrix, repeats: int) ->
     ]
     rates = dict(zip(models, documents.shape[0] / np.median(times, axis=0), strict=True))
     row = {f"{name} documents/s": rate for name, rate in rates.items()}
-    row |= {f"x {name}": rates["brisklda"] / rates[name] for name in list(models)[1:]}
+    for peer, name in enumerate(list(models)[1:], 1):
+        row[f"x {name}"] = median(turn[peer] / turn[0] for turn in times)
     row |= {f"{name} perplexity": score for name, score in scores.items()}
     return row | {"% above 1,000 sweeps": 100 * (scores["brisklda"] / long_run - 1)}
 
