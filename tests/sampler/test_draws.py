@@ -115,6 +115,23 @@ def test_overrelaxed_draws_keep_the_probabilities_and_leave_the_old_topic(kernel
     assert (before == after).mean() < (0.06 if n_topics == 900 else 0.02)
 
 
+@pytest.mark.parametrize("n_topics", [250, 1100])
+@pytest.mark.parametrize("lengths", [(200, 96, 64, 32, 5), (97, 65, 33, 17), (90, 2), (60, 2)])
+def test_a_short_row_keeps_nothing_of_the_longer_ones_before_it(lengths, n_topics):
+    """Vast alpha and totals make a token's topic uniform among its word's, which are all rare."""
+    rng, n_documents = np.random.default_rng(0), 1000
+    shape = n_documents, len(lengths)
+    places = rng.permuted(np.tile(np.arange(n_topics), (np.prod(shape), 1)), axis=1)
+    rows = places < np.tile(lengths, n_documents)[:, None]
+    base = np.vstack([rows, np.full(n_topics, 10**6)])
+    corpus = corpus_of(np.arange(len(rows)).reshape(shape), len(base))
+    topics = RawChain(corpus, n_topics, 1e6, 1e-12, "sparse", base=base).sweep(2)
+    drawn = places[np.arange(len(rows)), topics].reshape(shape)
+    for column, length in zip(drawn.T, lengths, strict=True):
+        assert column.max() < length
+        assert stats.chisquare(np.bincount(column, minlength=length)).pvalue > 1e-4
+
+
 def chances_given_counts(document, base, alpha, eta, topics):
     """The posterior of one document's assignments among `topics`, beside fixed counts."""
     weights = []

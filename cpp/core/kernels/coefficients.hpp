@@ -5,7 +5,7 @@
 // It is stored rounded up to 16 bits, which makes looking it up four times as cheap. The sampler
 // undoes the rounding by rejection, so its draws stay exact.
 //
-// Opening and closing a document touches only the lines of topics that it uses, so neither costs K.
+// Opening and closing a short document touches only the topics that it uses, so neither costs K.
 #pragma once
 
 #include "../kernels.hpp"
@@ -16,25 +16,37 @@ namespace {
 
 constexpr int kMaxBlocks = kMaxTopics / kBlockTopics + 1;
 
-constexpr int blocks_of(int n_topics) { return (n_topics + kBlockTopics - 1) / kBlockTopics; }
-
 // n_k + sum(eta) for a vector of topics from k, less a document's own counts.
 BRISKLDA_INLINE Floats denominators(const Weights& weights, int k, Ints own) {
   return to_floats(load<Ints>(weights.totals + k) - own) + load<Floats>(weights.remainders + k);
 }
 
-void weigh_topics(int n_topics, const Weights& weights, Short* bounds, double* block_masses) {
+BRISKLDA_INLINE float denominator(const Weights& weights, size_t k, int32_t own) {
+  return float(weights.totals[k] - own) + weights.remainders[k];
+}
+
+// Sets every topic's bound and each block's mass. coefficients(k) is c for a vector of topics.
+template <class Weigh>
+BRISKLDA_INLINE void set_bounds(int n_topics, Short* bounds, double* block_masses,
+                                Weigh coefficients) {
   for (int first = 0; first < n_topics; first += kBlockTopics) {
     WideLine columns;
-    const int end = whole_lines(smaller(n_topics, first + kBlockTopics));
-    for (int k = first; k < end; k += kWidth) {
-      const Floats bound =
-          round_up(load<Floats>(weights.alpha + k) / denominators(weights, k, Ints{}));
-      store_shorts(bounds + k, bound);
-      columns.add_differences(k % kLine / kWidth, bound, Floats{});
+    for (int k = first, end = smaller(n_topics, first + kBlockTopics); k < end;) {
+#pragma GCC unroll 4
+      for (int part = 0; part < kParts; ++part, k += kWidth) {
+        const Floats bound = round_up(coefficients(k));
+        store_shorts(bounds + k, bound);
+        columns.add(part, bound);
+      }
     }
     block_masses[first / kBlockTopics] = columns.total();
   }
+}
+
+void weigh_topics(int n_topics, const Weights& weights, Short* bounds, double* block_masses) {
+  set_bounds(n_topics, bounds, block_masses, [&](int k) {
+    return load<Floats>(weights.alpha + k) / denominators(weights, k, Ints{});
+  });
 }
 
 // Room for one value a topic, the padding topic K, and the reach of vector loads.
@@ -66,32 +78,21 @@ struct Coefficients {
   ByTopic<int32_t, kManyBlocks> counts;   // n_dk
   double mass;                            // the sum of the bounds
   double block_masses[kManyBlocks ? kMaxBlocks : 1];
-  uint64_t used_lines[kManyBlocks ? kMaxBlocks : 1];
+  ByTopic<Topic, kManyBlocks> opened;  // the topics that a short document began with
+  int n_opened;
 
   // Those of an empty document, which is also how close() leaves them.
   void reset(const Round& round) {
-    for (int k = 0; k < round.rows.n_topics; k += kLine) restore_line(round.weights, k);
+    const Weights weights = round.weights;
+    const int end = whole_lines(round.rows.n_topics);
+    std::memcpy(bounds, weights.bounds, end * sizeof(Short));
+    for (int k = 0; k < end; k += kWidth) store(elsewhere + k, denominators(weights, k, Ints{}));
   }
 
   void open(const Round& round, const Document& document) {
-    if (document.whole) {
-      std::memcpy(counts, document.whole->present, round.rows.n_topics * sizeof(int32_t));
-    } else if (!round.placing) {
-      int32_t* n_dk = counts;
-      const Topic* topics = document.topics;
-#pragma GCC unroll 4
-      for (int i = 0, length = document.length; i < length; ++i) ++n_dk[topics[i]];
-    }
-    mark_lines(round, document, !round.placing);
+    is_short(round, document) ? open_own_topics(round, document) : open_all_topics(round, document);
     mass = 0;
-    for (int block = 0; block < blocks_of(round.rows.n_topics); ++block) {
-      block_masses[block] = round.weights.block_masses[block];
-      if (used_lines[block]) {
-        block_masses[block] +=
-            open_block(round, block, document.whole ? document.whole->frozen : +counts);
-      }
-      mass += block_masses[block];
-    }
+    for (int block = 0; block < n_blocks(round); ++block) mass += block_masses[block];
   }
 
   BRISKLDA_INLINE float exact(const float* alpha, size_t k) const {
@@ -107,7 +108,7 @@ struct Coefficients {
     counts[k] = n[0];
     const Quad<float> n_dk = __builtin_convertvector(n, Quad<float>);
     const Quad<float> bound = round_up((n_dk + alpha[k]) / (elsewhere[k] + n_dk));
-    bounds[k] = ((Quad<uint32_t>)bound)[0] >> 16;
+    bounds[k] = to_short(bound[0]);
     const double gain = double{bound[0]} - bound[1];
     mass += gain;
     if (kManyBlocks) block_masses[k / kBlockTopics] += gain;
@@ -115,67 +116,85 @@ struct Coefficients {
   }
 
   void close(const Round& round, const Document& document) {
-    mark_lines(round, document, true);
-    for (int block = 0; block < blocks_of(round.rows.n_topics); ++block) {
-      for_used_lines(block, [&](int k) {
-        for (int i = k; i < k + kLine; i += kWidth) {
-          store(round.shift + i, load<Ints>(round.shift + i) + load<Ints>(counts + i));
-          store(counts + i, Ints{});
-        }
-        restore_line(round.weights, k);
-      });
-      used_lines[block] = 0;
-    }
+    is_short(round, document) ? close_own_topics(round, document) : close_all_topics(round);
   }
 
  private:
-  // A long document marks every line without looking. Opening an unused line changes no bit.
-  void mark_lines(const Round& round, const Document& document, bool has_topics) {
-    const int n_lines = (round.rows.n_topics + kLine - 1) / kLine;
-    if (n_lines <= document.length || document.whole) {
-      for (int line = 0; line < n_lines; line += 64) {
-        used_lines[line / 64] = ~uint64_t{0} >> (64 - smaller(64, n_lines - line));
-      }
-    } else if (has_topics) {
-      for (int i = 0; i < document.length; ++i) {
-        const size_t k = document.topics[i];
-        used_lines[k / kBlockTopics] |= uint64_t{1} << k / kLine % 64;
-      }
-    }
+  static int n_blocks(const Round& round) {
+    return kManyBlocks ? (round.rows.n_topics + kBlockTopics - 1) / kBlockTopics : 1;
   }
 
-  template <class Visit>
-  BRISKLDA_INLINE void for_used_lines(int block, Visit visit) const {
-    for (uint64_t lines = used_lines[block]; lines; lines &= lines - 1) {
-      visit(block * kBlockTopics + __builtin_ctzll(lines) * kLine);
-    }
+  // Then going through its tokens is faster than going through vectors of all the topics.
+  static bool is_short(const Round& round, const Document& document) {
+    return !document.whole && document.length < round.rows.n_topics / 8;
   }
 
-  // Returns what the block's mass gains.
-  BRISKLDA_INLINE double open_block(const Round& round, int block, const int32_t* frozen) {
-    WideLine gains;
-    for_used_lines(block, [&](int k) __attribute__((always_inline)) {
+  void open_own_topics(const Round& round, const Document& document) {
+    const Weights weights = round.weights;
+    int32_t* shift = round.shift;
+    size_t n = 0;
 #pragma GCC unroll 4
-      for (int part = 0; part < kParts; ++part, k += kWidth) {
-        const Ints n = load<Ints>(counts + k);
-        const Floats n_dk = to_floats(n),
-                     others = denominators(round.weights, k, load<Ints>(frozen + k));
-        const Floats bound =
-            round_up((n_dk + load<Floats>(round.weights.alpha + k)) / (others + n_dk));
-        gains.add_differences(part, bound, load_shorts(bounds + k));
-        store_shorts(bounds + k, bound);
-        store(elsewhere + k, others);
-        store(round.shift + k, load<Ints>(round.shift + k) - n);
-      }
-    });
-    return gains.total();
+    for (int i = 0, length = round.placing ? 0 : document.length; i < length; ++i) {
+      const size_t k = opened[n] = document.topics[i];
+      n += counts[k]++ == 0;
+    }
+    n_opened = n;
+    std::memcpy(block_masses, weights.block_masses, n_blocks(round) * sizeof(double));
+    for (size_t i = 0; i < n; ++i) {
+      const size_t k = opened[i];
+      shift[k] -= counts[k];
+      elsewhere[k] = denominator(weights, k, counts[k]);
+      const float bound = round_up(Quad<float>{exact(weights.alpha, k)})[0];
+      block_masses[kManyBlocks ? k / kBlockTopics : 0] += double{bound} - to_float(bounds[k]);
+      bounds[k] = to_short(bound);
+    }
   }
 
-  BRISKLDA_INLINE void restore_line(const Weights& weights, int k) {
-    std::memcpy(bounds + k, weights.bounds + k, kLine * sizeof(Short));
-    for (int i = k; i < k + kLine; i += kWidth) {
-      store(elsewhere + i, denominators(weights, i, Ints{}));
+  void close_own_topics(const Round& round, const Document& document) {
+    const Weights weights = round.weights;
+    int32_t* shift = round.shift;
+    for (size_t i = 0, n = n_opened; i < n; ++i) {
+      const size_t k = opened[i];
+      elsewhere[k] = denominator(weights, k, 0);
+      bounds[k] = weights.bounds[k];
     }
+#pragma GCC unroll 4
+    for (int i = 0, length = document.length; i < length; ++i) {
+      const size_t k = document.topics[i];
+      ++shift[k];
+      counts[k] = 0;
+      bounds[k] = weights.bounds[k];
+    }
+  }
+
+  void open_all_topics(const Round& round, const Document& document) {
+    const int n_topics = round.rows.n_topics;
+    int32_t *n_dk = counts, *shift = round.shift;
+    if (document.whole) {
+      std::memcpy(n_dk, document.whole->present, n_topics * sizeof(int32_t));
+    } else if (!round.placing) {
+      const Topic* topics = document.topics;
+#pragma GCC unroll 4
+      for (int i = 0, length = document.length; i < length; ++i) ++n_dk[topics[i]];
+    }
+    const int32_t* frozen = document.whole ? document.whole->frozen : n_dk;
+    const Weights weights = round.weights;
+    set_bounds(n_topics, bounds, block_masses, [&](int k) __attribute__((always_inline)) {
+      const Ints n = load<Ints>(n_dk + k);
+      const Floats own = to_floats(n), others = denominators(weights, k, load<Ints>(frozen + k));
+      store(elsewhere + k, others);
+      store(shift + k, load<Ints>(shift + k) - n);
+      return (own + load<Floats>(weights.alpha + k)) / (others + own);
+    });
+  }
+
+  void close_all_topics(const Round& round) {
+    int32_t* shift = round.shift;
+    for (int k = 0, end = whole_lines(round.rows.n_topics); k < end; k += kWidth) {
+      store(shift + k, load<Ints>(shift + k) + load<Ints>(counts + k));
+      store(counts + k, Ints{});
+    }
+    reset(round);
   }
 };
 

@@ -32,7 +32,7 @@ struct alignas(64) Cursor {
   char spacing[kManyBlocks ? 1 : 4 * 64];  // keeps the cursors' slots in different cache sets
 
   static size_t bytes_beside(int n_topics) {
-    return kManyBlocks * (2 * sizeof(uint16_t) + 4 * sizeof(float)) * padded(n_topics);
+    return kManyBlocks * (3 * sizeof(uint16_t) + 4 * sizeof(float)) * padded(n_topics);
   }
 
   void open(const Round& round, const Document& document, char* room) {
@@ -40,7 +40,7 @@ struct alignas(64) Cursor {
       const auto place = [&](auto&... arrays) {
         (arrays.take_room(room, round.rows.n_topics), ...);
       };
-      place(topics, n_kw, weights, c.bounds, c.elsewhere, c.counts);
+      place(topics, n_kw, weights, c.bounds, c.elsewhere, c.counts, c.opened);
       c.reset(round);
       stamp = round.stamp;
     }
@@ -89,9 +89,11 @@ struct alignas(64) Cursor {
   }
 
   // The slot that holds a topic, or a number from `length` on if the row has none.
+  template <size_t kSlots = kFewSlots>
   BRISKLDA_INLINE size_t find(Topic topic, const uint32_t& length) const {
+    if constexpr (kSlots < kFewSlots) return first_match<kSlots>(topics, topic);
     for (size_t first = 0;; first += kFewSlots) {
-      const size_t slot = first_match(topics + first, topic);
+      const size_t slot = first_match<kFewSlots>(topics + first, topic);
       if (__builtin_expect(slot < kFewSlots, 1) || first + kFewSlots >= length) return first + slot;
     }
   }

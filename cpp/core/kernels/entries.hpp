@@ -60,6 +60,9 @@ BRISKLDA_INLINE void store_topics(Topic* to, Bits first, Bits second) {
 #ifdef __AVX512F__
   const Ints odd = lane_numbers() * 0x40004 + 0x30001;
   store(to, _mm512_permutex2var_epi16((__m512i)first, (__m512i)odd, (__m512i)second));
+#elif defined(__AVX2__)
+  const __m256i by_quads = _mm256_packus_epi32((__m256i)(first >> 16), (__m256i)(second >> 16));
+  store(to, _mm256_permute4x64_epi64(by_quads, 0xD8));
 #else
   store_halves(to, first >> 16);
   store_halves(to + kWidth, second >> 16);
@@ -89,9 +92,12 @@ BRISKLDA_INLINE uint32_t matches(const Topic* topics, Topic topic) {
 // Most sparse rows fit this many slots. Going through them all beats learning where a row ends.
 constexpr size_t kFewSlots = 96;
 
-// Where the topic first is among kFewSlots, or kFewSlots.
+// Where the topic first is among kSlots, or kSlots. That is 32, 64 or kFewSlots.
+template <size_t kSlots>
 BRISKLDA_INLINE size_t first_match(const Topic* topics, Topic topic) {
+  if constexpr (kSlots == 32) return lowest_bit(matches(topics, topic));
   const uint64_t near = matches(topics, topic) | uint64_t{matches(topics + 32, topic)} << 32;
+  if constexpr (kSlots == 64) return lowest_bit(near);
   const uint32_t first = lowest_bit(near), beyond = lowest_bit(matches(topics + 64, topic));
   return first + (beyond & -(first / 64));
 }

@@ -32,6 +32,7 @@ class RowSampler {
       cursors_[j].open(round, documents[j], room);
     }
     tokens_.read(round, 0);
+    store(lengths_, splat<Ints>(int(kFewSlots)));  // earlier documents left weights
     find_rows(0, kCursors);
     find_rows(1, kCursors);
   }
@@ -42,7 +43,12 @@ class RowSampler {
         round_,
         [&](size_t i) __attribute__((always_inline)) {
           while (tokens_.documents[n - 1].length <= int(i)) --n;
-          n == 1 ? step(i, 1) : step(i, n);  // without its loops, a lone document is faster
+          if (n == 1) return step<kFewSlots>(i, 1);  // without its loops, a lone document is faster
+          if constexpr (kParts > 1) {
+            if (rows_fit(32, i, n)) return step<32>(i, n);
+            if (rows_fit(64, i, n)) return step<64>(i, n);
+          }
+          step<kFewSlots>(i, n);
         },
         [&](size_t i, Bits words, Bits, Bits topics) __attribute__((always_inline)) {
           const Slots& slots = slots_at(i);
@@ -61,15 +67,23 @@ class RowSampler {
   };
   BRISKLDA_INLINE Slots& slots_at(size_t i) { return slots_[i % (2 * kBurst)]; }
 
-  // The first n documents have a token at place i.
+  // Words grow rarer along every document, so the rows of a step are mostly short together. Those
+  // of the step before count too, as their weights have to be cleared.
+  BRISKLDA_INLINE bool rows_fit(int n_slots, size_t i, size_t n) {
+    const Ints before = load<Ints>(lengths_), now = load<Ints>(slots_at(i).frozen_lengths);
+    return !(lane_bits((before > n_slots) | (now > n_slots)) & ((1u << n) - 1));
+  }
+
+  // The first n documents have a token at place i. Their rows fit kSlots, unless that is kFewSlots.
+  template <size_t kSlots>
   BRISKLDA_INLINE void step(size_t i, size_t n) {
     const Bits bits = tokens_.bits(i, 0);
     store(u_columns_, to_uniforms(bits));
     store(u_lines_, to_uniforms(tokens_.bits(i, 1)));
-    const uint32_t checked = lane_bits(is_checked(bits)), dense = read_rows(i, n);
-    if (!round_.placing) take_out(i, n, dense);
+    const uint32_t checked = lane_bits(is_checked(bits)), dense = read_rows<kSlots>(i, n);
+    if (!round_.placing) take_out<kSlots>(i, n, dense);
     const uint32_t smoothed =
-        round_.overrelaxed ? propose_all(i, n, true) : propose_all(i, n, false);
+        round_.overrelaxed ? propose_all<kSlots>(i, n, true) : propose_all<kSlots>(i, n, false);
     n == 1 ? find_rows(i + 2, 1) : find_rows(i + 2, kCursors);
     uint32_t* drawn = slots_at(i).drawn;
     for_lanes(smoothed | (checked & ((1u << n) - 1)),
@@ -77,26 +91,29 @@ class RowSampler {
     put_back(i, n);
   }
 
+  template <size_t kSlots>
   BRISKLDA_INLINE void take_out(size_t i, size_t n, uint32_t dense) {
     const float* alpha = round_.weights.alpha;
     const uint32_t* topics = tokens_.at(i).old;
     uint32_t* slots = slots_at(i).old;
     Cursor* at = cursors_;
     for (size_t j = 0; j < n; ++j, ++at) {
-      const size_t topic = topics[j], slot = dense >> j & 1 ? topic : at->find(topic, lengths_[j]);
+      const size_t topic = topics[j],
+                   slot = dense >> j & 1 ? topic : at->template find<kSlots>(topic, lengths_[j]);
       slots[j] = slot;
       at->add(alpha, topic, slot, -1, row_etas_[j]);
     }
   }
 
   // Returns the lanes that drew the second bucket.
+  template <size_t kSlots>
   BRISKLDA_INLINE uint32_t propose_all(size_t i, size_t n, bool overrelaxed) {
     Slots& slots = slots_at(i);
     const Cursor* at = cursors_;
     uint32_t smoothed = 0;
     for (size_t j = 0; j < n; ++j, ++at) {
       const int old_column = overrelaxed ? at->column_of(slots.old[j]) : kPlain;
-      slots.drawn[j] = propose(*at, j, u_columns_[j], u_lines_[j], old_column);
+      slots.drawn[j] = propose<kSlots>(*at, j, u_columns_[j], u_lines_[j], old_column);
       smoothed |= slots.drawn[j] >> 31 << j;
     }
     return smoothed;
@@ -130,6 +147,7 @@ class RowSampler {
   }
 
   // Gives the cursors whose word has changed its row. Returns the lanes with a dense one.
+  template <size_t kSlots>
   BRISKLDA_INLINE uint32_t read_rows(size_t i, size_t n) {
     const Bursts::Step& tokens = tokens_.at(i);
     const Slots& slots = slots_at(i);
@@ -144,7 +162,7 @@ class RowSampler {
     });
     uint32_t sparse = fresh & ~dense;
     if constexpr (kHasWindows<kGroups>) sparse ^= read_long_rows(slots, slots_at(i + 1), sparse);
-    read_sparse_rows(slots, slots_at(i + 1), sparse);
+    read_sparse_rows<kSlots>(slots, slots_at(i + 1), sparse);
     return dense;
   }
 
@@ -169,13 +187,14 @@ class RowSampler {
   }
 
   // The later pieces of all the rows share a loop, as no predictor can learn where each row ends.
+  template <size_t kSlots>
   BRISKLDA_INLINE void read_sparse_rows(const Slots& slots, const Slots& next, uint32_t lanes) {
     Cursor* const cursors = cursors_;
     const auto read = [&](size_t j, size_t first) __attribute__((always_inline)) {
       cursors[j].template read_piece<kGroups>(slots.rows[j], first, slots.frozen_lengths[j]);
     };
     for_lanes(lanes, [&](size_t j) __attribute__((always_inline)) {
-      for (size_t slot = kPiece; slot < kFewSlots; slot += kWidth)
+      for (size_t slot = kPiece; slot < kSlots; slot += kWidth)
         store(cursors[j].weights + slot, Floats{});
       read(j, 0);
     });
@@ -196,18 +215,19 @@ class RowSampler {
   }
 
   // A slot by the rounded coefficients, or -1 for the second bucket.
+  template <size_t kSlots>
   BRISKLDA_INLINE int propose(const Cursor& at, size_t j, float u_column, float u_line,
                               int old_column) const {
     const float rest = bucket_etas_[j] * float(at.c.mass);
     const size_t n = lengths_[j];
     const auto weight_at = [from = +at.weights](size_t slot) { return load<Floats>(from + slot); };
-    if (__builtin_expect(n > kFewSlots, 0)) {
+    if (kSlots == kFewSlots && __builtin_expect(n > kFewSlots, 0)) {
       const Line columns = add_down_columns(n, sums_, weight_at);
       return draw_from(columns, sums_, n, u_column, u_line, old_column, rest).index;
     }
-    alignas(64) float sums[kFewSlots];
-    const Line columns = add_down_columns(kFewSlots, sums, weight_at);
-    return draw_from(columns, sums, kFewSlots, u_column, u_line, old_column, rest).index;
+    alignas(64) float sums[kSlots];
+    const Line columns = add_down_columns(kSlots, sums, weight_at);
+    return draw_from(columns, sums, kSlots, u_column, u_line, old_column, rest).index;
   }
 
   // Rounding adds under 1 / kShortSteps to a coefficient, so only that share of proposals can be
@@ -224,7 +244,7 @@ class RowSampler {
     const uint64_t key = tokens_.documents[j].key;
     for (uint32_t draw = 0;; draw += 6) {
       const auto next = [&](int number) { return uniform(key, i, draw + number); };
-      if (draw > 0) slot = propose(at, j, next(0), next(1), kPlain);
+      if (draw > 0) slot = propose<kFewSlots>(at, j, next(0), next(1), kPlain);
       const int topic = slot < 0
                             ? draw_smoothed(at, next(1), next(2), next(5),
                                             kManyBlocks ? next(3) * double{float(at.c.mass)} : 0)
@@ -271,7 +291,7 @@ class RowSampler {
   const int n_documents_;
   Bursts tokens_;
   Slots slots_[2 * kBurst] = {};
-  alignas(64) uint32_t lengths_[kWidth] = {};
+  alignas(64) uint32_t lengths_[kWidth];
   alignas(64) float row_etas_[kWidth], bucket_etas_[kWidth], u_columns_[kWidth], u_lines_[kWidth];
 };
 

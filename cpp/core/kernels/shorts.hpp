@@ -16,6 +16,9 @@ BRISKLDA_INLINE V round_up(V x) {
 }
 
 BRISKLDA_INLINE float to_float(Short x) { return __builtin_bit_cast(float, uint32_t{x} << 16); }
+BRISKLDA_INLINE Short to_short(float rounded) {
+  return __builtin_bit_cast(uint32_t, rounded) >> 16;
+}
 
 using Halves = uint16_t __attribute__((vector_size(2 * kWidth)));
 

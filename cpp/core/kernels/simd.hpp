@@ -110,13 +110,13 @@ using Doubles = double __attribute__((vector_size(4 * kWidth)));
 struct WideLine {
   Doubles half[2 * kParts] = {};
 
-  // Adds a - b to the sums of one part of the line.
-  BRISKLDA_INLINE void add_differences(int part, Floats a, Floats b) {
+  // Adds to the sums of one part of the line.
+  BRISKLDA_INLINE void add(int part, Floats v) {
     using Half = float __attribute__((vector_size(2 * kWidth)));
     struct Halved {
       Half of[2];
     };
-    const auto widen = [](Floats v, int i) {
+    const auto widen = [v](int i) {
       const Half half = __builtin_bit_cast(Halved, v).of[i];
 #if defined(__AVX512F__)
       return (Doubles)_mm512_cvtps_pd(half);
@@ -126,8 +126,8 @@ struct WideLine {
       return __builtin_convertvector(half, Doubles);
 #endif
     };
-    half[2 * part] += widen(a, 0) - widen(b, 0);
-    half[2 * part + 1] += widen(a, 1) - widen(b, 1);
+    half[2 * part] += widen(0);
+    half[2 * part + 1] += widen(1);
   }
 
   BRISKLDA_INLINE double total() const {
