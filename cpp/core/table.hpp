@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -53,24 +55,29 @@ class Table {
       }
     } else if (const uint16_t* low = low_row(rank); rank < rows_.n_wide) {
       const uint16_t* high = high_row(rank);
-      for_nonzero([=](int k) { return low[k] | uint32_t{high[k]} << 16; }, visit);
+      for_nonzero([=](size_t k) { return low[k] | uint32_t{high[k]} << 16; }, visit);
     } else {
-      for_nonzero([=](int k) { return low[k]; }, visit);
+      for_nonzero([=](size_t k) { return low[k]; }, visit);
     }
   }
 
  private:
-  // Listing the topics in use first spares a branch that cannot be predicted.
+  // A bit for each topic in use spares a branch that cannot be predicted.
   template <class Count, class Visit>
   void for_nonzero(Count count_of, Visit visit) const {
-    constexpr int kBatch = 128;
-    for (int first = 0; first < n_topics(); first += kBatch) {
-      int used[kBatch], n_used = 0;
-      for (int k = first, end = std::min(first + kBatch, n_topics()); k < end; ++k) {
-        used[n_used] = k;
-        n_used += count_of(k) != 0;
+    constexpr uint64_t kBytesToBits = 0x0102040810204080;
+    for (int first = 0; first < rows_.stride; first += 64) {
+      uint64_t used = 0;
+      for (int k = 0; k < std::min(64, rows_.stride - first); k += kLine) {
+        std::array<uint8_t, kLine> flags;
+        for (int i = 0; i < kLine; ++i) flags[i] = count_of(size_t(first + k) + i) != 0;
+        const auto [lower, upper] = std::bit_cast<std::array<uint64_t, 2>>(flags);
+        used |= (lower * kBytesToBits >> 56 | upper * kBytesToBits >> 56 << 8) << k;
       }
-      for (int i = 0; i < n_used; ++i) visit(used[i], count_of(used[i]));
+      for (; used; used &= used - 1) {
+        const int k = first + std::countr_zero(used);
+        visit(k, count_of(k));
+      }
     }
   }
 
