@@ -38,7 +38,7 @@ void Inference::expected_counts(const Texts& texts, uint64_t seed, int burn_in, 
   std::sort(order.begin(), order.end(),
             [&](int64_t a, int64_t b) { return texts.length(a) > texts.length(b); });
   // Long rows keep a core busy by themselves, and several documents' would not fit its cache.
-  const int n_lanes = std::clamp(1024 / n_topics, 1, kQueryLanes);
+  const int n_lanes = std::min<int64_t>(std::clamp(1024 / n_topics, 1, kQueryLanes), order.size());
   std::vector<int64_t> tasks{0};
   for (int64_t i = 1, tokens = 0; i <= std::ssize(order); ++i) {
     tokens += texts.length(order[i - 1]);
@@ -54,7 +54,8 @@ void Inference::expected_counts(const Texts& texts, uint64_t seed, int burn_in, 
   std::vector<Buffer<char>> scratches(n_threads);
   run_tasks(n_threads, tasks.size() - 1, [&](int64_t task, int thread) {
     Buffer<char>& scratch = scratches[thread];
-    if (!scratch.data()) scratch = Buffer<char>(kernels.inference_bytes(n_topics, cached_words));
+    if (!scratch.data())
+      scratch = Buffer<char>(n_lanes * kernels.inference_bytes(n_topics, cached_words));
     std::vector<Rank> words[kQueryLanes];
     std::vector<Topic> topics[kQueryLanes];
     for (int64_t first = tasks[task]; first < tasks[task + 1]; first += n_lanes) {

@@ -46,7 +46,7 @@ struct Kernels {
                 uint32_t* spare);
   // Turns totals into Weights::bounds and Weights::block_masses.
   void (*weigh_topics)(int n_topics, const Weights&, Short* bounds, double* block_masses);
-  size_t (*inference_bytes)(int n_topics, int cached_words);
+  size_t (*inference_bytes)(int n_topics, int cached_words);  // of scratch, for each query
   // Up to kQueryLanes queries, longest first.
   void (*infer)(const InferencePlan&, const Query* queries, int n_queries, char* scratch);
   // The two-level draw alone, on whole lines of weights, with given random numbers.

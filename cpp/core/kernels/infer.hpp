@@ -17,7 +17,7 @@ constexpr int kQueryArrays = 4;
 constexpr int kFlushTokens = 1024, kFlushSweeps = 8;
 
 size_t inference_bytes(int n_topics, int cached_words) {
-  return kQueryLanes * (kQueryArrays + size_t(cached_words)) * whole_lines(n_topics) * 4;
+  return (kQueryArrays + size_t(cached_words)) * whole_lines(n_topics) * 4;
 }
 
 class QueryLane {
@@ -236,7 +236,7 @@ void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* l
 
 void infer(const InferencePlan& plan, const Query* queries, int n_queries, char* scratch) {
   QueryLane lanes[kQueryLanes];
-  const size_t lane_bytes = inference_bytes(plan.rows.n_topics, plan.cached_words) / kQueryLanes;
+  const size_t lane_bytes = inference_bytes(plan.rows.n_topics, plan.cached_words);
   for (int j = 0; j < n_queries; ++j) lanes[j].open(plan, queries[j], scratch + j * lane_bytes);
   constexpr decltype(&sweep_queries<0>) kByLines[] = {
       sweep_queries<0>, sweep_queries<1>, sweep_queries<2>, sweep_queries<3>, sweep_queries<4>,
