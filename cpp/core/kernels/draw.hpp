@@ -150,6 +150,8 @@ constexpr int kPlain = -1;  // in place of an old column: the draw is not overre
 struct Drawn {
   int index;  // -1 for the rest
   float total;
+  // With few lines, the index in its own column and -1 in the rest. It is known sooner.
+  Ints in_column[kParts];
 };
 
 // One draw by itself, with the result that it has in a lane. With few lines, searching every column
@@ -169,6 +171,7 @@ BRISKLDA_INLINE Drawn draw_from(const Line& columns, const float* sums, size_t n
     target = opposite(splat<Floats>(edges[old_column]), splat<Floats>(edges[old_column + 1]), total,
                       part_of);
   }
+  Drawn drawn{0, total[0], {}};
 #pragma GCC unroll 4
   for (int p = 0; p < kParts; ++p) {
     const Floats targets = u_line * columns.part[p];
@@ -179,11 +182,15 @@ BRISKLDA_INLINE Drawn draw_from(const Line& columns, const float* sums, size_t n
     }
     store(found + p * kWidth, is_short ? indices : (Ints)targets);
     passed |= greater_bits(running.part[p], target) << p * kWidth;
+    const Floats before =
+        (Floats)shift_in(p ? (Bits)running.part[p - 1] : Bits{}, (Bits)running.part[p]);
+    drawn.in_column[p] = indices | (before > target) | (running.part[p] <= target);
   }
   const size_t column = __builtin_ctz(passed);
   found[kLine] = -1;
-  if (is_short || column == kLine) return {int(found[column]), total[0]};
-  return {int(find_in_column(sums, n, column, found[column])), total[0]};
+  drawn.index =
+      is_short || column == kLine ? found[column] : find_in_column(sums, n, column, found[column]);
+  return drawn;
 }
 
 int draw(const float* weights, int n, float u_column, float u_line, float* sums) {

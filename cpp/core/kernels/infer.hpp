@@ -76,22 +76,23 @@ class QueryLane {
 
   // A whole step for a lone document, whose every draw waits for the one before. A vector load also
   // waits for a store to one of its elements, so here the counts change by whole vectors: the last
-  // token goes in as this one comes out. Returns the total weight.
+  // token goes in as this one comes out.
   template <int kLines>
-  BRISKLDA_INLINE float step_alone(int32_t i, bool first_sweep, float u_column, float u_line) {
+  BRISKLDA_INLINE void step_alone(int32_t i, bool first_sweep, float u_column, float u_line,
+                                  Drawn& last) {
     const float *phi = phi_of(i, first_sweep), *alpha = plan_->weights.alpha;
     const Ints out = splat<Ints>(first_sweep ? kNoTopic : query_.topics[i]);
-    const Ints in = splat<Ints>(last_drawn_);
-    const Line columns = add_down_columns(kLines * kLine, sums_, [=, counts = counts_](size_t k) {
-      const Ints topics = lane_numbers() + int(k), before = load<Ints>(counts + k);
-      const Ints others = topics == out ? before - 1 : before;
-      const Ints n_dk = topics == in ? others + 1 : others;
-      store(counts + k, n_dk);
-      return (to_floats(n_dk) + load<Floats>(alpha + k)) * load<Floats>(phi + k);
-    });
-    const Drawn drawn = draw_from(columns, sums_, kLines * kLine, u_column, u_line);
-    query_.topics[i] = last_drawn_ = drawn.index;
-    return drawn.total;
+    const Line columns =
+        add_down_columns(kLines * kLine, sums_, [=, counts = counts_, &last](size_t k) {
+          const Ints topics = lane_numbers() + int(k), before = load<Ints>(counts + k);
+          const Ints others = topics == out ? before - 1 : before;
+          const Ints is_in = topics == last.in_column[k / kWidth % kParts];
+          const Ints n_dk = is_in ? others + 1 : others;
+          store(counts + k, n_dk);
+          return (to_floats(n_dk) + load<Floats>(alpha + k)) * load<Floats>(phi + k);
+        });
+    last = draw_from(columns, sums_, kLines * kLine, u_column, u_line);
+    query_.topics[i] = last.index;
   }
 
   template <int kLines>
@@ -161,7 +162,6 @@ class QueryLane {
   float *expected_, *sums_, *cache_, *last_row_, *phi_;
   Rank word_;
   int size_;
-  int last_drawn_ = kNoTopic;
 };
 
 // Random numbers depend on the sweep and the token's place alone, so neighbours change nothing.
@@ -174,13 +174,13 @@ struct Sweep {
 constexpr int kMostVectorsAlone = 16;
 
 template <int kLines>
-BRISKLDA_INLINE void sweep_alone(const Sweep sweep, int32_t length, QueryLane& lane) {
+BRISKLDA_INLINE void sweep_alone(const Sweep sweep, int32_t length, QueryLane& lane, Drawn& last) {
   Uniforms uniforms;
   for (int32_t i = 0; i < length; ++i) {
     if (i % kLine == 0) uniforms.fill(sweep.key, i);
-    const float total = lane.step_alone<kLines>(i, sweep.first, uniforms.column[i % kLine],
-                                                uniforms.line[i % kLine]);
-    if (sweep.sampling) lane.add_probabilities<kLines>(i, total);
+    lane.step_alone<kLines>(i, sweep.first, uniforms.column[i % kLine], uniforms.line[i % kLine],
+                            last);
+    if (sweep.sampling) lane.add_probabilities<kLines>(i, last.total);
   }
 }
 
@@ -220,11 +220,13 @@ BRISKLDA_INLINE void sweep_in_lanes(const Sweep sweep, const Query* queries, Que
 template <int kLines>
 void sweep_queries(const InferencePlan& plan, const Query* queries, QueryLane* lanes,
                    int n_queries) {
+  Drawn last{};  // of a lone document
+  for (Ints& part : last.in_column) part -= 1;
   for (int number = 0, n_sweeps = plan.burn_in + plan.n_samples; number < n_sweeps; ++number) {
     const Sweep sweep{subkey(plan.seed, number), number == 0, number >= plan.burn_in};
     for (int j = 0; j < n_queries; ++j) lanes[j].rewind();
     if (kLines > 0 && kLines * kLine <= kMostVectorsAlone * kWidth && n_queries == 1) {
-      sweep_alone<kLines>(sweep, queries[0].length, lanes[0]);
+      sweep_alone<kLines>(sweep, queries[0].length, lanes[0], last);
     } else {
       sweep_in_lanes<kLines>(sweep, queries, lanes, n_queries);
     }
