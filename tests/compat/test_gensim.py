@@ -294,10 +294,13 @@ def test_a_document_alone_has_the_topics_that_it_has_in_a_corpus(model, corpus, 
     assert model[bag] == list(model[[corpus[0], bag]])[1]
 
 
-@pytest.mark.parametrize("bag", [[(60, 1)], [(-1, 1)], [(1.5, 1)], [(1, -1)], [(1, float("nan"))]])
-def test_a_document_alone_is_checked_as_in_a_corpus(model, bag):
+@pytest.mark.parametrize(
+    "pair",
+    [(60, 1), (-1, 1), (1.5, 1), (2**32, 1), (1, -1), (1, np.nan), (1, np.inf), (1, 2, 3), (1,)],
+)
+def test_a_document_alone_is_checked_as_in_a_corpus(model, pair):
     with pytest.raises((IndexError, ValueError), match="word id|weights must be"):
-        model[bag]
+        model[[(0, 1), pair]]
 
 
 @pytest.mark.parametrize("odd", ["w", "", "a\0b", "\ud800", 2**70, True, 0.5, None])
@@ -308,6 +311,19 @@ def test_large_dictionaries_come_back_whole_whatever_they_hold(corpus, odd, tmp_
     model.save(tmp_path / "m")
     again = LdaModel.load(tmp_path / "m")
     assert repr((again.words, again.numbers)) == repr((model.words, model.numbers))
+
+
+def test_a_loaded_dictionary_shares_the_vocabularys_strings(tmp_path):
+    words = Dictionary([[f"word{i}" for i in range(200)]])
+    LdaModel([[(0, 1), (199, 2)]], 2, words).save(tmp_path / "m")
+    again = LdaModel.load(tmp_path / "m")
+    assert again.id2word.token2id == words.token2id
+    assert list(map(id, again.id2word.token2id)) == list(map(id, again.native.vocabulary_))
+
+
+def test_other_words_that_join_as_the_vocabulary_does_are_not_taken_for_it():
+    packing = Packing({"gensim.words": np.frombuffer(b"a\0b\0c", np.uint8)}, ["a\0b", "c"])
+    assert packing.unpack(["words", 0, 5]) == ["a", "b", "c"]
 
 
 def test_a_file_cannot_name_one_stretch_of_its_arrays_twice():

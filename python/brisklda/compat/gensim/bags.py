@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched, chain
 from typing import Any
@@ -56,15 +57,18 @@ def _pairs_of(batch: Sequence[Bag]) -> tuple[np.ndarray, list[int]]:
 
 def plain_document(bag: Bag, vocabulary: Sequence[str]) -> Corpus | None:
     """One list of known ids and small whole counts, without the cost of a matrix; else None."""
-    if not isinstance(bag, list) or not bag:
+    if not isinstance(bag, list):
         return None
-    cells = _pairs_of([bag])[0]
-    if not 0 <= cells.min() <= cells.max() < len(vocabulary):
+    try:
+        ids, counts = zip(*bag, strict=True)
+        whole = tuple(map(int, counts))
+        cells = struct.pack(f"{2 * len(ids)}I", *ids, *whole)  # refuses all but natural numbers
+    except (TypeError, ValueError, OverflowError, struct.error):
         return None
-    whole = cells.astype(np.int32)
-    if (whole != cells).any() or whole[:, 1].sum() > CHUNK_TOKENS:
+    if whole != counts or max(ids) >= len(vocabulary) or sum(whole) > CHUNK_TOKENS:
         return None
-    tokens = whole[:, 0].repeat(whole[:, 1])
+    words, times = np.frombuffer(cells, np.int32).reshape(2, -1)
+    tokens = words.repeat(times)
     return Corpus(tokens, np.array([0, len(tokens)]), vocabulary)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,10 +21,12 @@ class Packing:
     """JSON's own scalars stay as they are, and all else is a list that starts with its kind.
 
     Most of a model's attributes are its dictionary's words and counts, which JSON is slow for.
-    They go into two arrays, and the list holds their place there.
+    They go into two arrays, and the list holds their place there. A dictionary has the model's
+    `vocabulary` twice over, and gets those same strings back.
     """
 
-    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+    def __init__(self, arrays: dict[str, np.ndarray], vocabulary: Sequence[str] = ()) -> None:
+        self._vocabulary, self._joined = vocabulary, "\0".join(vocabulary)
         self._numbers = array("q", bytes(arrays.get(_NUMBERS, np.zeros(0)).data))
         self._words = bytearray(arrays.get(_WORDS, np.zeros(0)).data)
         self._unread = len(self._numbers) + len(self._words)
@@ -81,7 +83,9 @@ class Packing:
             case ["numbers", start, stop]:
                 return self._once(self._numbers[start:stop]).tolist()
             case ["words", start, stop]:
-                return self._once(self._words[start:stop]).decode().split("\0")
+                text = self._once(self._words[start:stop]).decode()
+                known = text == self._joined and text.count("\0") == len(self._vocabulary) - 1
+                return list(self._vocabulary) if known else text.split("\0")
             case ["dict", keys, items]:
                 return dict(zip(self.unpack(keys), self.unpack(items), strict=True))
             case [kind, items] if kind in _COLLECTIONS:
