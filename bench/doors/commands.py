@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import compileall
 import subprocess
 import sys
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
+import brisklda
 from bench import mallet
 from bench.doors.inputs import Door, Inputs
 
 
 def python(*arguments: object) -> Callable[[], object]:
+    # An editable install may have no byte code, which pip gives to every other, and to the peers.
+    compileall.compile_dir(Path(brisklda.__file__).parent, quiet=1)
     command = [sys.executable, *map(str, arguments)]
     return partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
 
