@@ -48,6 +48,7 @@ def main():
         for name in names:
             print(settings, name, digest(getattr(model, name)))
         print(settings, "transform", digest(model.transform(new)))
+        print(settings, "transform, one document", digest(model.transform(new[:1])))
         print(settings, "update", digest(model.update(new, 5).assignments_))
 
 
