@@ -6,7 +6,7 @@ PYTEST_ARGS ?=
 sources = $(shell find $(1) -name __pycache__ -prune -o ! -name '*.so' -print)
 CORE := pyproject.toml CMakeLists.txt $(call sources,cpp)
 PACKAGE := $(CORE) $(call sources,python)
-CPP := $(filter %.cpp %.hpp,$(CORE))
+CPP := $(filter %.cpp %.hpp,$(CORE) $(wildcard .ci/*))
 
 BIN := .venv-test/bin
 
