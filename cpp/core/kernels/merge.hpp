@@ -8,7 +8,7 @@
 namespace brisklda {
 namespace {
 
-constexpr int kMergeBatch = 256;
+constexpr int kMergeBatch = 128;
 
 // The words that one merger takes: those of its part, among the ranks from `first` to before `end`.
 struct Portion {
@@ -40,13 +40,6 @@ BRISKLDA_INLINE void select_portion(const Moves& all, const Portion portion, Mov
   }
 }
 
-BRISKLDA_INLINE void prefetch_batch(const Moves& log, int64_t first) {
-  for (int64_t i = first; i < smaller(first + kMergeBatch, log.size); i += kLine) {
-    __builtin_prefetch(log.words + i);
-    __builtin_prefetch(log.slots + i);
-  }
-}
-
 // Some moves of one part. Their cells are asked for a batch before they are written, as they may
 // be in another core's cache.
 struct Batch {
@@ -60,30 +53,21 @@ class GridMerger {
  public:
   explicit GridMerger(const Rows& rows) : low_(rows.low), high_(rows.high), stride_(rows.stride) {}
 
-  BRISKLDA_INLINE void find_rows(const Batch& batch) const {
-    for_cells(batch.moves, [&](size_t from, size_t to) {
-      if (!kPlacing) __builtin_prefetch(low_ + from, 1);
-      __builtin_prefetch(low_ + to, 1);
-    });
+  BRISKLDA_INLINE void find(const Moves& moves, size_t i, uint32_t*&) const {
+    const uint16_t* row = low_ + moves.words[i] * stride_;
+    if (!kPlacing) __builtin_prefetch(row + (moves.slots[i] & 0xFFFF), 1);
+    __builtin_prefetch(row + (moves.slots[i] >> 16), 1);
   }
 
   // Only a wide word's count can pass a multiple of 65,536.
-  BRISKLDA_INLINE void count(const Batch& batch) const {
-    for_cells(batch.moves, [&](size_t from, size_t to) {
-      if (!kPlacing && __builtin_expect(low_[from]-- == 0, 0)) --high_[from];
-      if (__builtin_expect(++low_[to] == 0, 0)) ++high_[to];
-    });
+  BRISKLDA_INLINE void count(const Moves& moves, size_t i, uint32_t*) const {
+    const size_t row = moves.words[i] * stride_;
+    const size_t from = row + (moves.slots[i] & 0xFFFF), to = row + (moves.slots[i] >> 16);
+    if (!kPlacing && __builtin_expect(low_[from]-- == 0, 0)) --high_[from];
+    if (__builtin_expect(++low_[to] == 0, 0)) ++high_[to];
   }
 
  private:
-  template <class Visit>
-  BRISKLDA_INLINE void for_cells(const Moves moves, Visit visit) const {
-    for (int64_t i = 0; i < moves.size; ++i) {
-      const size_t row = moves.words[i] * stride_;
-      visit(row + (moves.slots[i] & 0xFFFF), row + (moves.slots[i] >> 16));
-    }
-  }
-
   uint16_t *const low_, *const high_;
   const size_t stride_;
 };
@@ -94,31 +78,24 @@ class ListMerger {
   ListMerger(const Rows& rows, uint32_t* spare, int64_t n_moves)
       : rows_(rows), emptied_(spare), fresh_(spare + n_moves + 1) {}
 
-  BRISKLDA_INLINE void find_rows(Batch& batch) const {
-    const Moves moves = batch.moves;
-    for (int i = 0; i < moves.size; ++i) {
-      const uint32_t word = moves.words[i], slots = moves.slots[i];
-      uint32_t* row = batch.rows[i] = list_of(rows_, word & ~kNewEntry);
-      const uint32_t to = slots >> 16 & (word / kNewEntry - 1);
-      __builtin_prefetch(row + (kPlacing ? to : slots & 0xFFFF), 1);
-      __builtin_prefetch(row + to, 1);
-    }
+  BRISKLDA_INLINE void find(const Moves& moves, size_t i, uint32_t*& row) const {
+    const uint32_t word = moves.words[i], slots = moves.slots[i];
+    row = list_of(rows_, word & ~kNewEntry);
+    const uint32_t to = slots >> 16 & (word / kNewEntry - 1);
+    __builtin_prefetch(row + (kPlacing ? to : slots & 0xFFFF), 1);
+    __builtin_prefetch(row + to, 1);
   }
 
-  BRISKLDA_INLINE void count(const Batch& batch) {
-    const Moves moves = batch.moves;
-    for (int i = 0; i < moves.size; ++i) {
-      const uint32_t is_new = moves.words[i] / kNewEntry, word = moves.words[i] & ~kNewEntry;
-      const uint32_t from = moves.slots[i] & 0xFFFF, to = moves.slots[i] >> 16;
-      uint32_t* row = batch.rows[i];
-      row[to & (is_new - 1)] += 1 - is_new;
-      fresh_[2 * n_fresh_] = word;
-      fresh_[2 * n_fresh_ + 1] = to;
-      n_fresh_ += is_new;
-      if (!kPlacing) {
-        emptied_[n_emptied_] = word;
-        n_emptied_ += uint16_t(--row[from]) == 0;
-      }
+  BRISKLDA_INLINE void count(const Moves& moves, size_t i, uint32_t* row) {
+    const uint32_t is_new = moves.words[i] / kNewEntry, word = moves.words[i] & ~kNewEntry;
+    const uint32_t from = moves.slots[i] & 0xFFFF, to = moves.slots[i] >> 16;
+    row[to & (is_new - 1)] += 1 - is_new;
+    fresh_[2 * n_fresh_] = word;
+    fresh_[2 * n_fresh_ + 1] = to;
+    n_fresh_ += is_new;
+    if (!kPlacing) {
+      emptied_[n_emptied_] = word;
+      n_emptied_ += uint16_t(--row[from]) == 0;
     }
   }
 
@@ -181,6 +158,18 @@ class ListMerger {
   int64_t n_emptied_ = 0, n_fresh_ = 0;
 };
 
+// The two take turns move by move, so that counting fills the wait for the cells.
+template <class Merger>
+BRISKLDA_INLINE void find_and_count(Merger& merger, Batch& next, const Batch& waiting) {
+  const Moves to_find = next.moves, to_count = waiting.moves;
+  const auto find = [&](size_t i) { merger.find(to_find, i, next.rows[i]); };
+  const auto count = [&](size_t i) { merger.count(to_count, i, waiting.rows[i]); };
+  const int64_t both = smaller(to_find.size, to_count.size);
+  for (int64_t i = 0; i < both; ++i) find(i), count(i);
+  for (int64_t i = both; i < to_find.size; ++i) find(i);
+  for (int64_t i = both; i < to_count.size; ++i) count(i);
+}
+
 template <class Merger>
 BRISKLDA_INLINE void count_moves(Merger& merger, const Moves* logs, size_t n_logs,
                                  const Portion portion) {
@@ -191,18 +180,14 @@ BRISKLDA_INLINE void count_moves(Merger& merger, const Moves* logs, size_t n_log
       const Moves all{log->words + first, log->slots + first,
                       smaller<int64_t>(kMergeBatch, log->size - first)};
       next->moves = portion.is_all() ? all : Moves{next->words, next->slots, 0};
-      if (!portion.is_all()) {
-        const bool last = first + kMergeBatch >= log->size;
-        prefetch_batch(*smaller(log + last, logs + n_logs - 1), last ? 0 : first + kMergeBatch);
-        select_portion(all, portion, next->moves);
-      }
-      merger.find_rows(*next);
-      merger.count(*waiting);
+      if (!portion.is_all()) select_portion(all, portion, next->moves);
+      find_and_count(merger, *next, *waiting);
       waiting = next;
       next = batches + (waiting == batches);
     }
   }
-  merger.count(*waiting);
+  next->moves.size = 0;
+  find_and_count(merger, *next, *waiting);
 }
 
 template <bool kPlacing>
