@@ -164,10 +164,10 @@ BRISKLDA_INLINE void find_and_count(Merger& merger, Batch& next, const Batch& wa
   const Moves to_find = next.moves, to_count = waiting.moves;
   const auto find = [&](size_t i) { merger.find(to_find, i, next.rows[i]); };
   const auto count = [&](size_t i) { merger.count(to_count, i, waiting.rows[i]); };
-  const int64_t both = smaller(to_find.size, to_count.size);
-  for (int64_t i = 0; i < both; ++i) find(i), count(i);
-  for (int64_t i = both; i < to_find.size; ++i) find(i);
-  for (int64_t i = both; i < to_count.size; ++i) count(i);
+  int64_t i = 0;
+  for (; i < smaller(to_find.size, to_count.size); ++i) find(i), count(i);
+  for (; i < to_find.size; ++i) find(i);
+  for (; i < to_count.size; ++i) count(i);
 }
 
 template <class Merger>
