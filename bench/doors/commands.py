@@ -14,9 +14,14 @@ from bench import mallet
 from bench.doors.inputs import Door, Inputs
 
 
-def python(*arguments: object) -> Callable[[], object]:
-    # An editable install may have no byte code, which pip gives to every other, and to the peers.
+@cache
+def compile_package() -> None:
+    """An editable install may have no byte code, which pip gives to the peers."""
     compileall.compile_dir(Path(brisklda.__file__).parent, quiet=1)
+
+
+def python(*arguments: object) -> Callable[[], object]:
+    compile_package()
     command = [sys.executable, *map(str, arguments)]
     return partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
 

@@ -299,8 +299,9 @@ def test_a_document_alone_has_the_topics_that_it_has_in_a_corpus(model, corpus, 
     [(60, 1), (-1, 1), (1.5, 1), (2**32, 1), (1, -1), (1, np.nan), (1, np.inf), (1, 2, 3), (1,)],
 )
 def test_a_document_alone_is_checked_as_in_a_corpus(model, pair):
-    with pytest.raises((IndexError, ValueError), match="word id|weights must be"):
-        model[[(0, 1), pair]]
+    for bag in [pair], [(0, 1), pair]:
+        with pytest.raises((IndexError, ValueError), match="word id|weights must be"):
+            model[bag]
 
 
 @pytest.mark.parametrize("odd", ["w", "", "a\0b", "\ud800", 2**70, True, 0.5, None])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched, chain
 from typing import Any
@@ -57,18 +56,15 @@ def _pairs_of(batch: Sequence[Bag]) -> tuple[np.ndarray, list[int]]:
 
 def plain_document(bag: Bag, vocabulary: Sequence[str]) -> Corpus | None:
     """One list of known ids and small whole counts, without the cost of a matrix; else None."""
-    if not isinstance(bag, list):
+    if not isinstance(bag, list) or not bag:
         return None
-    try:
-        ids, counts = zip(*bag, strict=True)
-        whole = tuple(map(int, counts))
-        cells = struct.pack(f"{2 * len(ids)}I", *ids, *whole)  # refuses all but natural numbers
-    except (TypeError, ValueError, OverflowError, struct.error):
+    cells = _pairs_of([bag])[0]
+    if not 0 <= cells.min() <= cells.max() < len(vocabulary):
         return None
-    if whole != counts or max(ids) >= len(vocabulary) or sum(whole) > CHUNK_TOKENS:
+    whole = cells.astype(np.int32)
+    if (whole != cells).any() or whole[:, 1].sum() > CHUNK_TOKENS:
         return None
-    words, times = np.frombuffer(cells, np.int32).reshape(2, -1)
-    tokens = words.repeat(times)
+    tokens = whole[:, 0].repeat(whole[:, 1])
     return Corpus(tokens, np.array([0, len(tokens)]), vocabulary)
 
 

@@ -39,10 +39,8 @@ def read(path: Path) -> tuple[LDA, str, dict[str, Any]]:
         raise ValueError(f"{path} holds a native model; open it with brisklda.load")
     with model_file.checking(path):
         settings = {name: about["settings"][name] for name in model_file.SETTINGS}
-        packed, packing = (
-            dict(about["gensim"]["attributes"]),
-            Packing(arrays, about["vocabulary"] or ()),
-        )
+        packed = dict(about["gensim"]["attributes"])
+        packing = Packing(arrays, about["vocabulary"] or ())
         attributes = {name: packing.unpack(value) for name, value in packed.items()}
         kind = str(about["gensim"]["kind"])
     model = LDA(**settings, random_state=snapshot.recipe.seed, progress=False)
